@@ -30,7 +30,7 @@
 // The modules are grouped in layers. Each imports only from the layers below it.
 mod assert;
 
-mod build;
+mod languages;
 mod shrink;
 
 mod search;
@@ -63,7 +63,7 @@ use std::{io, iter};
 
 use crate::io::Input;
 use crate::sys::{self, lock_mutex};
-use build::build_program;
+use languages::build_program;
 use search::{CaseSequence, Inputs, Runner, Search};
 use shrink::{Triage, group_failures};
 use solver::{Builds, Monitor, ProcessSolver, Solver, is_inside_work_directory};
