@@ -103,6 +103,11 @@ impl<'a> Compiler<'a> {
 
     fn build_with_standard(&self, standard: Flags) -> Result<Builds<Executable>, BuildError> {
         let source = &self.builder.source;
+        let compile_optimised =
+            || self.compile_source(source, &[standard, OPTIMISED_FLAGS], "optimised");
+        if !self.builder.program.sanitizer {
+            return compile_optimised().map(Builds::from_optimised);
+        }
         let compile_sanitizer = |init_flags| {
             self.compile_source(
                 source,
@@ -111,12 +116,8 @@ impl<'a> Compiler<'a> {
             )
         };
         // The optimised build finishes first, so the probe after it adds no wall time.
-        let compile_optimised_and_probe = || -> Result<_, BuildError> {
-            Ok((
-                self.compile_source(source, &[standard, OPTIMISED_FLAGS], "optimised")?,
-                self.probe_sanitizers(),
-            ))
-        };
+        let compile_optimised_and_probe =
+            || -> Result<_, BuildError> { Ok((compile_optimised()?, self.probe_sanitizers())) };
         let (optimised_result, auto_init_build) =
             run_in_parallel(compile_optimised_and_probe, || compile_sanitizer(AUTO_INIT_FLAGS));
         let (optimised, probe) = optimised_result?;

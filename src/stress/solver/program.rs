@@ -38,6 +38,8 @@ pub struct Program {
     /// The file that the solver writes instead of standard output, with the same rules as for
     /// [`reads`](Self::reads).
     pub writes: Option<PathBuf>,
+    /// Whether a C or C++ source also gets a sanitizer build. The default is `true`.
+    pub sanitizer: bool,
     /// The language and toolchain, if `path` is a source file.
     pub(crate) source: Option<(Language, Toolchain)>,
 }
@@ -62,6 +64,7 @@ impl Program {
             memory_limit: Self::MEMORY_LIMIT,
             reads: None,
             writes: None,
+            sanitizer: true,
             source: None,
         }
     }
