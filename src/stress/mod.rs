@@ -47,6 +47,7 @@ mod batch;
 
 mod deadline;
 mod formatting;
+mod pool;
 
 pub use assert::{assert_case_solver, assert_solver, assert_text_solver};
 pub use batch::{Batch, ClosingRun};

@@ -110,8 +110,11 @@ pub struct Run {
     /// or printed no output.
     #[doc(alias = "created_files")]
     pub made_files: Vec<PathBuf>,
-    /// The wall time.
+    /// The wall time, including the start of the process.
     pub time: Duration,
+    /// The user and system CPU time of all threads and child processes. On Unix, a child counts only
+    /// if its parent waited for it. `None` for a function.
+    pub cpu_time: Option<Duration>,
     /// The peak resident memory. `None` for a function.
     pub peak_memory: Option<PeakMemory>,
     /// All wrong answers, if that is the verdict. `report` lists only the first few.

@@ -8,7 +8,6 @@ use std::fs::{self, File};
 use std::io::{self, Seek, Write};
 use std::path::{MAIN_SEPARATOR_STR, Path};
 use std::process::Stdio;
-use std::sync::Mutex;
 use std::time::{Duration, SystemTime};
 
 use bstr::ByteSlice;
@@ -18,8 +17,8 @@ use super::program::Program;
 use super::{ScreenableSolver, Solver};
 use crate::buffer::Buffer;
 use crate::stress::batch::Batch;
+use crate::stress::pool::Pool;
 use crate::stress::report::{Build, Run};
-use crate::sys::lock_mutex;
 use os::Launcher;
 pub(crate) use os::{Monitor, create_link};
 use supervisor::Supervisor;
@@ -37,9 +36,9 @@ pub(crate) struct ProcessSolver<'a> {
     monitor: &'a Monitor,
     /// The parent of the jobs' working directories. If `None`, jobs run in the current directory.
     temp_directory: Option<&'a Path>,
-    idle_jobs: Mutex<Vec<Job<'a>>>,
+    jobs: Pool<Job<'a>>,
     /// Buffers for input text. Allocating one for each large batch would cost page faults.
-    idle_buffers: Mutex<Vec<Buffer>>,
+    buffers: Pool<Buffer>,
     /// The files named in the command line, with their initial modification times.
     command_files: Vec<(&'a Path, SystemTime)>,
 }
@@ -73,8 +72,8 @@ impl<'a> ProcessSolver<'a> {
             program,
             monitor,
             temp_directory,
-            idle_jobs: Mutex::default(),
-            idle_buffers: Mutex::default(),
+            jobs: Pool::default(),
+            buffers: Pool::default(),
             command_files,
         }
     }
@@ -123,8 +122,7 @@ impl<'a> ProcessSolver<'a> {
             output_file: output_file.as_deref(),
             is_complete: &|output| is_output_complete(output, input),
         };
-        let Some(mut run) = supervisor.supervise_process(job.launcher.spawn_process(stdin)?)?
-        else {
+        let Some(mut run) = supervisor.run_process(&mut job.launcher, stdin)? else {
             return Ok(None);
         };
         run.build = self.executable.build;
@@ -155,11 +153,7 @@ impl<'a> ProcessSolver<'a> {
 
 impl ScreenableSolver for ProcessSolver<'_> {
     fn run_text(&self, input: InputText, limits: RunLimits) -> io::Result<Option<Run>> {
-        let idle = lock_mutex(&self.idle_jobs).pop();
-        let mut job = idle.map_or_else(|| self.create_job(), Ok)?;
-        let run = self.run_solver_in_job(&mut job, input, limits);
-        lock_mutex(&self.idle_jobs).push(job);
-        run
+        self.jobs.with_item(|| self.create_job(), |job| self.run_solver_in_job(job, input, limits))
     }
 }
 
@@ -174,14 +168,13 @@ impl Solver for ProcessSolver<'_> {
     }
 
     fn run_batch(&self, batch: &Batch, limits: RunLimits) -> io::Result<Option<Run>> {
-        let mut text = lock_mutex(&self.idle_buffers).pop().unwrap_or_default();
-        text.clear();
-        batch.write_input(&mut text);
         let last_answer = batch.cases.last().map(|(_, case)| case.board().count() as u16);
-        let input = InputText { text: &text, case_count: batch.cases.len(), last_answer };
-        let run = self.run_text(input, limits);
-        lock_mutex(&self.idle_buffers).push(text);
-        run
+        let run_with_buffer = |text: &mut Buffer| {
+            text.clear();
+            batch.write_input(text);
+            self.run_text(InputText { text, case_count: batch.cases.len(), last_answer }, limits)
+        };
+        self.buffers.with_item(|| Ok(Buffer::default()), run_with_buffer)
     }
 
     fn as_screenable(&self) -> Option<&dyn ScreenableSolver> {

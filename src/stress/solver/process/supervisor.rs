@@ -59,7 +59,7 @@ pub(crate) fn run_to_completion(
         output_file: None,
         is_complete: &|_| true,
     };
-    supervisor.supervise_process(Launcher::new(monitor, command).spawn_process(Stdio::null())?)
+    supervisor.run_process(&mut Launcher::new(monitor, command), Stdio::null())
 }
 
 /// The reason why supervision stopped.
@@ -71,12 +71,19 @@ enum StopReason {
 }
 
 impl Supervisor<'_> {
-    /// Supervises `process` until it terminates, and returns its run without judging the output.
-    /// Returns `None` if the run was cancelled.
-    pub(super) fn supervise_process(&self, mut process: Process) -> io::Result<Option<Run>> {
+    /// Spawns a process with `launcher`, supervises it until it terminates, and returns its run
+    /// without judging the output. Returns `None` if the run was cancelled.
+    pub(super) fn run_process(
+        &self,
+        launcher: &mut Launcher,
+        stdin: Stdio,
+    ) -> io::Result<Option<Run>> {
+        // A short process can finish before the spawn returns.
+        let started_at = Instant::now();
+        let mut process = launcher.spawn_process(stdin)?;
         let mut run = Run::default();
-        let stop_reason = self.wait_for_exit(&mut process, &mut run)?;
-        let ProcessExit { status, peak_memory } = process.kill_and_wait()?;
+        let stop_reason = self.wait_for_exit(&mut process, started_at, &mut run)?;
+        let ProcessExit { status, cpu_time, peak_memory } = process.kill_and_wait()?;
         run.verdict = match stop_reason {
             StopReason::Cancelled => return Ok(None),
             StopReason::LimitExceeded(verdict) => verdict,
@@ -90,6 +97,7 @@ impl Supervisor<'_> {
         if let Some(termination) = self.get_termination(run.verdict, status) {
             run.set_termination(termination);
         }
+        run.cpu_time = Some(cpu_time);
         run.peak_memory = Some(peak_memory);
         truncate_stderr(&mut run.stderr);
         if let Some(output) = self.read_output_file() {
@@ -99,9 +107,14 @@ impl Supervisor<'_> {
     }
 
     /// Waits until `process` exits, exceeds a limit or is cancelled. Records its output and wall
-    /// time in `run`.
-    fn wait_for_exit(&self, process: &mut Process, run: &mut Run) -> io::Result<StopReason> {
-        let mut last_poll = Instant::now();
+    /// time since `started_at` in `run`.
+    fn wait_for_exit(
+        &self,
+        process: &mut Process,
+        started_at: Instant,
+        run: &mut Run,
+    ) -> io::Result<StopReason> {
+        let mut last_poll = started_at;
         let mut exited_at = None;
         let mut measured_at = Duration::ZERO;
         loop {

@@ -9,6 +9,7 @@ mod unix;
 mod windows;
 
 use std::process::ExitStatus;
+use std::time::Duration;
 
 use crate::stress::report::PeakMemory;
 
@@ -17,8 +18,9 @@ pub(crate) use unix::{Launcher, Monitor, Process, create_anonymous_file, create_
 #[cfg(windows)]
 pub(crate) use windows::{Launcher, Monitor, Process, create_anonymous_file, create_link};
 
-/// The exit status and peak memory of a terminated process.
+/// The exit status and resource usage of a terminated process.
 pub(crate) struct ProcessExit {
     pub(crate) status: ExitStatus,
+    pub(crate) cpu_time: Duration,
     pub(crate) peak_memory: PeakMemory,
 }

@@ -20,7 +20,8 @@ use windows_sys::Win32::System::Diagnostics::Debug::{
 };
 use windows_sys::Win32::System::JobObjects::{
     AssignProcessToJobObject, CreateJobObjectW, JOB_OBJECT_LIMIT_DIE_ON_UNHANDLED_EXCEPTION,
-    JOB_OBJECT_LIMIT_KILL_ON_JOB_CLOSE, JOBOBJECT_EXTENDED_LIMIT_INFORMATION,
+    JOB_OBJECT_LIMIT_KILL_ON_JOB_CLOSE, JOBOBJECT_BASIC_ACCOUNTING_INFORMATION,
+    JOBOBJECT_EXTENDED_LIMIT_INFORMATION, JOBOBJECTINFOCLASS, JobObjectBasicAccountingInformation,
     JobObjectBasicProcessIdList, JobObjectExtendedLimitInformation, QueryInformationJobObject,
     SetInformationJobObject, TerminateJobObject,
 };
@@ -146,18 +147,8 @@ impl Process<'_> {
 
     pub(crate) fn measure_memory(&mut self, _: Duration) -> u64 {
         let mut list = ProcessIds { assigned_count: 0, listed_count: 0, ids: [0; _] };
-        let job_object = self.job_object.as_raw_handle();
-        let size = size_of_val(&list) as u32;
-        // SAFETY: the handle is open, and `list` has `size` bytes and the requested layout.
-        unsafe {
-            QueryInformationJobObject(
-                job_object,
-                JobObjectBasicProcessIdList,
-                (&raw mut list).cast(),
-                size,
-                null_mut(),
-            )
-        };
+        // SAFETY: `ProcessIds` has the layout of this class.
+        unsafe { self.query_job_object(JobObjectBasicProcessIdList, &mut list) };
         let open_process = |&id: &usize| {
             // SAFETY: `OpenProcess` accepts any ID, and returns a new handle or null.
             let handle = unsafe {
@@ -180,10 +171,36 @@ impl Process<'_> {
         let bytes =
             self.peak_bytes.max(query_memory_counters(&self.child).PeakWorkingSetSize as u64);
         self.terminate_job_object();
+        let mut usage = JOBOBJECT_BASIC_ACCOUNTING_INFORMATION::default();
+        // SAFETY: `usage` has the type of this class.
+        unsafe { self.query_job_object(JobObjectBasicAccountingInformation, &mut usage) };
         Ok(ProcessExit {
             status: self.child.wait()?,
+            cpu_time: Duration::from_nanos(
+                100 * (usage.TotalUserTime + usage.TotalKernelTime) as u64,
+            ),
             peak_memory: PeakMemory { bytes, is_upper_bound: false },
         })
+    }
+
+    /// Reads the job object's information of `class` into `result`, which a failure leaves as it is.
+    ///
+    /// # Safety
+    ///
+    /// `T` must have the layout that `class` requires.
+    unsafe fn query_job_object<T>(&self, class: JOBOBJECTINFOCLASS, result: &mut T) {
+        let job_object = self.job_object.as_raw_handle();
+        let size = size_of::<T>() as u32;
+        // SAFETY: the handle is open, and `result` has `size` bytes.
+        unsafe {
+            QueryInformationJobObject(
+                job_object,
+                class,
+                (&raw mut *result).cast(),
+                size,
+                null_mut(),
+            )
+        };
     }
 
     fn terminate_job_object(&mut self) {

@@ -145,7 +145,7 @@ impl Process<'_> {
     }
 
     /// Kills the process, if it is still running, and its descendants. Returns its exit status and
-    /// peak memory.
+    /// resource usage.
     pub(crate) fn kill_and_wait(mut self) -> io::Result<ProcessExit> {
         self.reap_process()
     }
@@ -163,7 +163,7 @@ impl Process<'_> {
 
         let mut status = 0;
         // SAFETY: all zeros is a valid `rusage`, and each call writes only to its arguments.
-        let (child_max_rss, parent_max_rss) = unsafe {
+        let (child_usage, own_usage) = unsafe {
             let [mut child_usage, mut own_usage]: [libc::rusage; 2] = std::mem::zeroed();
             while libc::wait4(self.pid.as_raw_pid(), &mut status, 0, &mut child_usage) < 0 {
                 let error = io::Error::last_os_error();
@@ -172,14 +172,18 @@ impl Process<'_> {
                 }
             }
             libc::getrusage(libc::RUSAGE_SELF, &mut own_usage);
-            (child_usage.ru_maxrss, own_usage.ru_maxrss)
+            (child_usage, own_usage)
         };
         let unit = if cfg!(target_vendor = "apple") { 1 } else { 1024 };
-        let [child_peak, own_peak] = [child_max_rss, parent_max_rss].map(|peak| peak as u64 * unit);
+        let [child_peak, own_peak] =
+            [child_usage, own_usage].map(|usage| usage.ru_maxrss as u64 * unit);
         // A child's peak starts at its parent's, so only a higher value is an exact measurement.
         let bytes = child_peak.max(self.peak_bytes);
         let peak_memory = PeakMemory { bytes, is_upper_bound: bytes <= own_peak };
-        Ok(ProcessExit { status: ExitStatus::from_raw(status), peak_memory })
+        let to_duration =
+            |time: libc::timeval| Duration::new(time.tv_sec as u64, time.tv_usec as u32 * 1000);
+        let cpu_time = to_duration(child_usage.ru_utime) + to_duration(child_usage.ru_stime);
+        Ok(ProcessExit { status: ExitStatus::from_raw(status), cpu_time, peak_memory })
     }
 }
 
