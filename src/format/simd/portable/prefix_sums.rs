@@ -1,17 +1,24 @@
 //! Computes XOR prefix sums of boards over groups of lines.
+//!
+//! Subtracting `A1-A` from a line leaves three small numbers: its letter, digit and kind. A shuffle
+//! arranges them as two 16-bit words, and one multiply-add turns those into a table offset:
+//!
+//! ```text
+//! 31 * (letter + 256 * digit) + (letter + 256 * kind) = 32 * letter + 256 * (31 * digit + kind)
+//! ```
+//!
+//! The weights add up to 32, the size of an entry. The only lines that share an offset have the
+//! kinds 0 and 31, which are both invalid.
 
-use fearless_simd::{Bytes, Simd, SimdBase, SimdMask, u8x32, u16x16, u64x4};
+use fearless_simd::{Bytes, Simd, SimdBase, SimdIntWiden, SimdMask, i16x16, u8x32, u16x16, u64x4};
 
 use super::line_groups::{LineGroups, MAX_GROUPS, VECTOR_LEN};
 use crate::chess::{Bitboards, Kind, Piece, Square};
 use crate::format::simd::get_line_terminator;
 use crate::sys::Prefetcher;
 
-// The bit positions of a piece's letter, digit and kind in an offset into `SINGLE_PIECE_BOARDS`.
-// Each field is the piece's byte minus the corresponding byte of `A1-A`.
-const LETTER_SHIFT: u32 = 5;
-const DIGIT_SHIFT: u32 = 8;
-const KIND_SHIFT: u32 = 11;
+/// The weights of the words that contain a line's digit and its kind.
+const WEIGHTS: [usize; 2] = [VECTOR_LEN - 1, 1];
 
 /// The bitboards of every single-piece board, one vector each. Any `u16` offset is in bounds, and
 /// the entry for an invalid piece is an empty board.
@@ -20,9 +27,9 @@ static SINGLE_PIECE_BOARDS: CacheAligned<[u8; (1 << 16) + VECTOR_LEN]> = CacheAl
     let mut i = 0;
     while i < Kind::ALL.len() * Square::COUNT {
         let piece = Piece { kind: Kind::ALL[i / Square::COUNT], square: Square::from_index(i) };
-        let offset = (piece.square.row() as usize) << LETTER_SHIFT
-            | (piece.square.column() as usize) << DIGIT_SHIFT
-            | (piece.kind.letter() as usize - 'A' as usize) << KIND_SHIFT;
+        let (letter, digit) = (piece.square.row() as usize, piece.square.column() as usize);
+        let kind = piece.kind.letter() as usize - 'A' as usize;
+        let offset = WEIGHTS[0] * (letter + 256 * digit) + WEIGHTS[1] * (letter + 256 * kind);
         let (byte, bit) = (piece.square.index() / 8, piece.square.index() % 8);
         let mut bitboard = 0;
         while bitboard < 3 {
@@ -68,10 +75,7 @@ impl PrefixSums {
             let group = (text - min_bytes)
                 & u8x32::load_array_ref(simd, &masks[usize::from(descriptor % 8)]);
             all_bits |= group;
-            let table_offsets = extract_column::<S, WIDTH, 0>(group) << LETTER_SHIFT
-                | extract_column::<S, WIDTH, 1>(group) << DIGIT_SHIFT
-                | extract_column::<S, WIDTH, 3>(group) << KIND_SHIFT;
-            table_offsets.store_array(entry);
+            compute_table_offsets::<S, WIDTH>(group).store_array(entry);
         }
         let allowed_bits =
             u8x32::load_array(simd, const { repeat_line::<WIDTH>([7, 7, 0, 31], &[0, 0]) });
@@ -83,7 +87,7 @@ impl PrefixSums {
         for entry in entries {
             let mut group_sum = u8x32::splat(simd, 0);
             for line in 0..LineGroups::<WIDTH>::LINES_PER_GROUP {
-                let offset = usize::from(entry[get_element_index(line)]);
+                let offset = usize::from(entry[2 * get_element_index(line)]);
                 group_sum ^=
                     u8x32::from_slice(simd, &SINGLE_PIECE_BOARDS.0[offset..offset + VECTOR_LEN]);
             }
@@ -113,29 +117,29 @@ impl PrefixSums {
     }
 }
 
-/// Returns the index of the 16-bit vector element that holds the table offset of `line`. It is in
+/// Returns the index of the 32-bit vector element that holds the table offset of `line`. It is in
 /// the same 128-bit lane as the line's text.
 #[inline(always)]
 const fn get_element_index(line: usize) -> usize {
-    line / 3 * 8 + line % 3
+    line / 3 * 4 + line % 3
 }
 
-/// Returns the byte at index `COLUMN` of each line in `group`, zero-extended to 16 bits.
+/// Returns the table offset of each line in `group`, in the low half of a 32-bit element.
 #[inline(always)]
-fn extract_column<S: Simd, const WIDTH: usize, const COLUMN: usize>(group: u8x32<S>) -> u16x16<S> {
+fn compute_table_offsets<S: Simd, const WIDTH: usize>(group: u8x32<S>) -> u16x16<S> {
     let indices = const {
-        let mut indices = [0; VECTOR_LEN];
+        let mut indices = [[0; 4]; VECTOR_LEN / 4];
         let mut line = 0;
         while line < LineGroups::<WIDTH>::LINES_PER_GROUP {
             let start = ((LineGroups::<WIDTH>::FIRST_LINE_OFFSET + line * WIDTH) % 16) as u8;
-            indices[2 * get_element_index(line)] = start + COLUMN as u8;
-            // The high byte is the hyphen's, which the subtraction has set to zero in a valid line.
-            indices[2 * get_element_index(line) + 1] = start + 2;
+            indices[get_element_index(line)] = [start, start + 1, start, start + 3];
             line += 1;
         }
         indices
     };
-    group.swizzle_dyn_within_blocks(u8x32::load_array(group.simd, indices)).bitcast()
+    let indices = u8x32::from_slice(group.simd, indices.as_flattened());
+    let words: i16x16<S> = group.swizzle_dyn_within_blocks(indices).bitcast();
+    words.pairwise_dot_product(i16x16::from_fn(group.simd, |i| WEIGHTS[i % 2] as i16)).bitcast()
 }
 
 /// Returns a full group in which every line is `piece` followed by `terminator`.
