@@ -191,8 +191,8 @@ impl<L: Lanes> Bitboards<L> {
             Step { rows: 1, .. } => self.diagonal,
             _ => self.diagonal & !pawns,
         };
-        let within_1 = shift_mask_backward(self.get_occupancy(), direction);
-        let within_2 = within_1 | shift_mask_backward(within_1, direction);
+        let within_1 = self.shift_occupancy(direction);
+        let within_2 = within_1 | self.shift_occupancy(direction.scale_by(2));
         let within_4 = within_2 | shift_mask_backward(within_2, direction.scale_by(2));
         let within_8 = within_4 | shift_mask_backward(within_4, direction.scale_by(4));
         candidates & (within_1 | (within_8 & !self.non_sliding))
@@ -202,7 +202,15 @@ impl<L: Lanes> Bitboards<L> {
     #[inline(always)]
     pub(super) fn find_knight_attackers(self, jump: Step) -> L {
         let knights = self.non_sliding & !self.diagonal;
-        knights & shift_mask_backward(self.get_occupancy(), jump)
+        knights & self.shift_occupancy(jump)
+    }
+
+    /// Returns the squares from which `step` leads to a piece. The shift by columns comes first,
+    /// because only it needs a mask, and all steps with the same `columns` share its result.
+    #[inline(always)]
+    fn shift_occupancy(self, step: Step) -> L {
+        let shifted = shift_mask_backward(self.get_occupancy(), Step { rows: 0, ..step });
+        shift_mask_backward(shifted, Step { columns: 0, ..step })
     }
 
     /// Returns the number of captures on each board.
