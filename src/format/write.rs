@@ -34,8 +34,8 @@ pub(crate) fn compute_case_len(piece_count: usize) -> usize {
 
 /// Returns the length in bytes of the case header, the line that contains `piece_count` (N).
 #[inline]
-pub(super) fn compute_header_len(piece_count: usize) -> usize {
-    2 + usize::from(piece_count >= 10)
+pub(super) const fn compute_header_len(piece_count: usize) -> usize {
+    2 + (piece_count >= 10) as usize
 }
 
 /// Appends a case to `output`: the line with N, and then one line for each of `pieces`.

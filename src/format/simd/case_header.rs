@@ -23,6 +23,14 @@ pub(super) struct CaseHeader {
 }
 
 impl CaseHeader {
+    /// Parses the header at the start of `text`.
+    #[inline(always)]
+    pub(super) fn parse_line<const WIDTH: usize>(text: &[u8]) -> Option<&'static Self> {
+        let line = u32::from_le_bytes(*text.first_chunk()?);
+        let header = &const { &build_header_table(WIDTH) }[hash_line(line)];
+        (line.wrapping_shl(header.excess_bits.into()) == header.shifted_line).then_some(header)
+    }
+
     /// Advances `text` past any blank lines, adds their number to `blank_line_count`, and parses
     /// the header that follows without consuming it.
     ///
@@ -33,12 +41,8 @@ impl CaseHeader {
         text: &mut &[u8],
         blank_line_count: &mut u64,
     ) -> Option<&'static Self> {
-        let headers = const { &build_header_table(WIDTH) };
         loop {
-            let case: &[u8; MIN_LEN] = text.first_chunk()?;
-            let line = u32::from_le_bytes(*case.first_chunk()?);
-            let header = &headers[hash_line(line)];
-            if line.wrapping_shl(header.excess_bits.into()) == header.shifted_line {
+            if let Some(header) = Self::parse_line::<WIDTH>(text.first_chunk::<MIN_LEN>()?) {
                 return Some(header);
             }
             std::hint::cold_path();
@@ -51,6 +55,7 @@ impl CaseHeader {
     }
 
     /// Returns the length of the header in bytes, including its line terminator.
+    #[cfg(target_arch = "x86_64")]
     #[inline(always)]
     pub(super) fn len(&self) -> usize {
         // The `% 4` does not change the value, but elides a bounds check in the caller.

@@ -9,6 +9,8 @@
 mod avx512;
 mod case_header;
 mod portable;
+#[cfg(test)]
+mod tests;
 
 use fearless_simd::{Level, Simd, dispatch};
 

@@ -5,33 +5,51 @@ use fearless_simd::{Simd, SimdBase, u16x16};
 
 use super::BATCH_SIZE;
 use crate::chess::Square;
+use crate::format::simd::LF_WIDTH;
 use crate::format::simd::case_header::CaseHeader;
+use crate::format::write::compute_header_len;
 
 /// The number of bytes that are loaded for a group.
 pub(super) const VECTOR_LEN: usize = 32;
 
-/// The number of descriptors that are written for each case. Only the first few are used.
+/// The number of groups that are written for each case. At least the last three are empty.
 const GROUPS_PER_CASE: usize = 16;
 
-/// An exclusive upper bound on the number of groups in a batch.
-pub(super) const MAX_GROUPS: usize = BATCH_SIZE * GROUPS_PER_CASE;
+/// The length of an array that is indexed by group: any `u8` index, plus the groups of one case.
+pub(super) const GROUP_CAPACITY: usize = (1 << 8) + GROUPS_PER_CASE;
+
+/// The locations of a batch's groups. They are stored outside [`LineGroups`], because the compiler
+/// keeps no field of a struct in a register if the struct contains a dynamically indexed array.
+pub(super) struct GroupTable {
+    /// For each group, the offset of its vector in the batch's text.
+    pub(super) offsets: [u16; GROUP_CAPACITY],
+    /// For each group, the number of bytes in its vector that follow its last line.
+    pub(super) excess_lens: [u8; GROUP_CAPACITY],
+    /// The index of each case's first group. The other entries are the number of groups.
+    pub(super) case_starts: [u8; BATCH_SIZE + 1],
+}
+
+/// The entries that one case adds to a [`GroupTable`], with offsets relative to its header.
+#[derive(Clone, Copy)]
+#[repr(align(64))]
+struct CaseLayout {
+    offsets: [u16; GROUPS_PER_CASE],
+    excess_lens: [u8; GROUPS_PER_CASE],
+    group_count: u8,
+}
 
 pub(super) struct LineGroups<'a, const WIDTH: usize> {
     /// The text from the start of the batch.
     pub(super) text: &'a [u8],
-    /// The text from the first case after the batch.
-    pub(super) remaining: &'a [u8],
-    /// The header at the start of `remaining`, or `None` if no more cases can be added.
-    next_header: Option<&'static CaseHeader>,
+    /// The length of the batch in bytes.
+    pub(super) len: u32,
+    /// The header that follows the batch.
+    next_header: &'static CaseHeader,
     pub(super) case_count: usize,
+    pub(super) piece_count: u64,
     pub(super) blank_line_count: u64,
-    /// N for each case, padded with zeros.
-    pub(super) piece_counts: [u64; BATCH_SIZE],
-    /// The index of each case's first group, followed by `group_count`.
-    pub(super) case_starts: [u16; BATCH_SIZE + 1],
-    pub(super) group_count: usize,
-    /// For each group, `8 * offset + line_count`, where `offset` is its load offset in `text`.
-    pub(super) descriptors: [u16; MAX_GROUPS + GROUPS_PER_CASE],
+    group_count: u8,
+    pub(super) table: &'a mut GroupTable,
 }
 
 impl<'a, const WIDTH: usize> LineGroups<'a, WIDTH> {
@@ -42,91 +60,103 @@ impl<'a, const WIDTH: usize> LineGroups<'a, WIDTH> {
     /// no piece may span the middle of the vector.
     pub(super) const FIRST_LINE_OFFSET: usize = (VECTOR_LEN / 2).saturating_sub(3 * WIDTH);
 
-    /// For each N, the number of groups, and their descriptors for a case loaded from offset 0.
-    const LAYOUTS: &'static ([u8; 256], [[u16; GROUPS_PER_CASE]; 128]) = &{
-        let mut group_counts = [0; _];
-        let mut descriptors = [[0; _]; _];
+    /// The layout for each N. Any `u8` index is in bounds.
+    const LAYOUTS: &'static [CaseLayout; 256] = &{
+        let empty =
+            CaseLayout { offsets: [0; _], excess_lens: [VECTOR_LEN as u8; _], group_count: 0 };
+        let mut layouts = [empty; _];
         let mut piece_count = 1;
         while piece_count <= Square::COUNT {
-            let last_group = (piece_count - 1) / Self::LINES_PER_GROUP;
-            let preceding_lines = last_group * Self::LINES_PER_GROUP;
-            group_counts[piece_count] = last_group as u8 + 1;
-            descriptors[piece_count] = descriptors[piece_count - 1];
-            descriptors[piece_count][last_group] =
-                (8 * preceding_lines * WIDTH + piece_count - preceding_lines) as u16;
+            let header_len = compute_header_len(piece_count) + WIDTH - LF_WIDTH;
+            let layout = &mut layouts[piece_count];
+            let mut line = 0;
+            while line < piece_count {
+                let (group, column) = (line / Self::LINES_PER_GROUP, line % Self::LINES_PER_GROUP);
+                layout.offsets[group] =
+                    (header_len + (line - column) * WIDTH - Self::FIRST_LINE_OFFSET) as u16;
+                layout.excess_lens[group] =
+                    (VECTOR_LEN - Self::FIRST_LINE_OFFSET - (column + 1) * WIDTH) as u8;
+                layout.group_count = group as u8 + 1;
+                line += 1;
+            }
             piece_count += 1;
         }
-        (group_counts, descriptors)
+        layouts
     };
 
+    /// Creates an empty batch. Returns `None` if `text` does not start with a header.
     #[inline(always)]
-    pub(super) fn new(text: &'a [u8]) -> Self {
+    pub(super) fn new(text: &'a [u8], table: &'a mut GroupTable) -> Option<Self> {
         let mut remaining = text;
         let mut blank_line_count = 0;
         let next_header =
-            CaseHeader::find_case_header::<WIDTH, 4>(&mut remaining, &mut blank_line_count);
-        Self {
+            CaseHeader::find_case_header::<WIDTH, 4>(&mut remaining, &mut blank_line_count)?;
+        Some(Self {
             text,
-            remaining,
+            len: (text.len() - remaining.len()) as u32,
             next_header,
             case_count: 0,
+            piece_count: 0,
             blank_line_count,
-            piece_counts: [0; _],
-            case_starts: [0; _],
             group_count: 0,
-            descriptors: [0; _],
-        }
+            table,
+        })
     }
 
     #[inline(always)]
     pub(super) fn start_next_batch(&mut self) {
-        self.text = self.remaining;
+        self.text = &self.text[self.len as usize..];
+        self.len = 0;
         self.case_count = 0;
+        self.piece_count = 0;
         self.blank_line_count = 0;
-        self.piece_counts = [0; _];
         self.group_count = 0;
     }
 
-    /// Adds up to `max_cases` cases to the batch.
+    /// Adds cases until the batch has `case_count` of them, or until the text is irregular.
     #[inline(always)]
-    pub(super) fn add_cases<S: Simd>(&mut self, simd: S, max_cases: usize) {
-        for _ in 0..max_cases {
-            let Some(header) = self.next_header.take() else { return };
+    pub(super) fn add_cases<S: Simd>(&mut self, simd: S, case_count: usize) {
+        // The `min` does not change the value, but elides a bounds check.
+        for index in self.case_count..case_count.min(BATCH_SIZE) {
+            let (offset, header) = (self.len, self.next_header);
             // Accept a case only if a header follows it, which rules out an extra piece.
-            let Some(mut remaining) = self.remaining.get(usize::from(header.case_len)..) else {
-                return;
-            };
-            let mut blank_line_count = self.blank_line_count;
-            self.next_header = CaseHeader::find_case_header::<WIDTH, VECTOR_LEN>(
-                &mut remaining,
-                &mut blank_line_count,
-            );
-            if self.next_header.is_none() {
+            if self.advance_to_header(offset + u32::from(header.case_len)).is_none() {
+                self.table.case_starts[index..].fill(self.group_count);
                 return;
             }
-            let offset = self.text.len() - self.remaining.len() + header.len();
-            self.add_case(simd, offset, header.piece_count);
-            self.remaining = remaining;
-            self.blank_line_count = blank_line_count;
+            debug_assert!(self.len <= u16::MAX.into());
+            let layout = &Self::LAYOUTS[usize::from(header.piece_count)];
+            let first_group = usize::from(self.group_count);
+            (u16x16::load_array_ref(simd, &layout.offsets) + offset as u16)
+                .store_slice(&mut self.table.offsets[first_group..][..GROUPS_PER_CASE]);
+            self.table.excess_lens[first_group..][..GROUPS_PER_CASE]
+                .copy_from_slice(&layout.excess_lens);
+            self.piece_count += u64::from(header.piece_count);
+            self.group_count += layout.group_count;
+            self.case_count = index + 1;
+            self.table.case_starts[index + 1] = self.group_count;
         }
     }
 
-    /// Adds a case of `piece_count` pieces, whose first piece is at `offset` in `self.text`.
+    /// Extends the batch to the header at `offset`, or after the blank lines there. If there is no
+    /// such header, returns `None` and changes nothing.
     #[inline(always)]
-    fn add_case<S: Simd>(&mut self, simd: S, offset: usize, piece_count: u8) {
-        debug_assert!(self.case_count < BATCH_SIZE);
-        debug_assert!(8 * (offset + Square::COUNT * WIDTH) <= u16::MAX.into());
-        // The `%` operations do not change the values, but elide bounds checks.
-        let case_index = self.case_count % BATCH_SIZE;
-        let first_group = self.group_count % MAX_GROUPS;
-        let (group_counts, descriptors) = Self::LAYOUTS;
-        let descriptors = &descriptors[usize::from(piece_count) % descriptors.len()];
-        let descriptors = u16x16::load_array_ref(simd, descriptors);
-        (descriptors + 8 * (offset - Self::FIRST_LINE_OFFSET) as u16)
-            .store_slice(&mut self.descriptors[first_group..][..GROUPS_PER_CASE]);
-        self.group_count += usize::from(group_counts[usize::from(piece_count)]);
-        self.case_starts[case_index + 1] = self.group_count as u16;
-        self.piece_counts[case_index] = piece_count.into();
-        self.case_count += 1;
+    fn advance_to_header(&mut self, offset: u32) -> Option<()> {
+        let start = offset as usize;
+        if let Some(header) =
+            CaseHeader::parse_line::<WIDTH>(self.text.get(start..start + VECTOR_LEN)?)
+        {
+            (self.len, self.next_header) = (offset, header);
+            return Some(());
+        }
+        std::hint::cold_path();
+        let (mut remaining, mut blank_line_count) = (&self.text[start..], self.blank_line_count);
+        self.next_header = CaseHeader::find_case_header::<WIDTH, VECTOR_LEN>(
+            &mut remaining,
+            &mut blank_line_count,
+        )?;
+        self.len = (self.text.len() - remaining.len()) as u32;
+        self.blank_line_count = blank_line_count;
+        Some(())
     }
 }

@@ -16,15 +16,16 @@
 mod line_groups;
 mod prefix_sums;
 
-use fearless_simd::{Simd, SimdBase, SimdMask, u64x4};
+use fearless_simd::{Simd, SimdBase, u64x4};
 
 use super::DecodedPrefix;
 use crate::chess::Bitboards;
 use crate::format::collector::Collector;
-use line_groups::LineGroups;
+use line_groups::{GroupTable, LineGroups};
 use prefix_sums::PrefixSums;
 
-/// The number of cases that are decoded together. More would evict the text from the L1 cache.
+/// The number of cases that are decoded together. More would evict the text from the L1 cache,
+/// and their groups could not be counted in a `u8`.
 const BATCH_SIZE: usize = 16;
 
 /// The number of boards in a vector.
@@ -39,31 +40,26 @@ pub(super) fn decode_prefix<S: Simd, const WIDTH: usize>(
 ) -> DecodedPrefix {
     let zero = u64x4::splat(simd, 0);
     let mut prefix = DecodedPrefix::default();
-    let mut total_pieces = zero;
-    let mut groups = LineGroups::<WIDTH>::new(text);
-    let mut sums = PrefixSums::new();
+    let mut table = GroupTable { offsets: [0; _], excess_lens: [0; _], case_starts: [0; _] };
+    let Some(mut groups) = LineGroups::<WIDTH>::new(text, &mut table) else { return prefix };
+    let mut sums = PrefixSums::<S, WIDTH>::new(simd);
     let mut batch =
         [Bitboards { straight: zero, diagonal: zero, non_sliding: zero }; BATCH_SIZE / LANES];
     groups.add_cases(simd, BATCH_SIZE);
-    while groups.case_count > 0 && sums.accumulate_groups(simd, &groups).is_some() {
-        groups.case_starts[groups.case_count..].fill(groups.group_count as u16);
-        let mut mismatches = zero;
-        let mut batch_pieces = zero;
+    while groups.case_count > 0 && sums.accumulate_groups(groups.text, groups.table).is_some() {
+        let mut piece_counts = zero;
         for (index, boards) in batch.iter_mut().enumerate() {
-            let piece_counts =
-                u64x4::from_slice(simd, &groups.piece_counts[index * LANES..][..LANES]);
-            *boards = sums.extract_boards(simd, &groups.case_starts[index * LANES..][..=LANES]);
-            mismatches |= boards.count_pieces() ^ piece_counts;
-            batch_pieces += piece_counts;
+            *boards = sums.extract_boards(&groups.table.case_starts[index * LANES..][..=LANES]);
+            piece_counts += boards.count_pieces();
         }
-        if mismatches.simd_ne(0).any_true() {
+        // No board can have more than N pieces, so it suffices to compare the totals.
+        if piece_counts.reduce_sum() != groups.piece_count {
             break;
         }
         let case_count = groups.case_count;
-        total_pieces += batch_pieces;
-        prefix.len = text.len() - groups.remaining.len();
+        prefix.len += groups.len as usize;
         prefix.case_count += case_count as u64;
-        prefix.line_count += groups.blank_line_count;
+        prefix.line_count += case_count as u64 + groups.piece_count + groups.blank_line_count;
 
         groups.start_next_batch();
         if case_count < BATCH_SIZE {
@@ -74,11 +70,10 @@ pub(super) fn decode_prefix<S: Simd, const WIDTH: usize>(
         }
         // Interleaving lets the processor overlap the latency-bound header parsing of the next
         // batch with counting the captures of this one.
-        for &boards in &batch {
-            groups.add_cases(simd, LANES);
+        for (index, &boards) in batch.iter().enumerate() {
+            groups.add_cases(simd, (index + 1) * LANES);
             collector.add_boards(boards, LANES);
         }
     }
-    prefix.line_count += prefix.case_count + total_pieces.reduce_sum();
     prefix
 }

@@ -12,7 +12,8 @@
 
 use fearless_simd::{Bytes, Simd, SimdBase, SimdIntWiden, SimdMask, i16x16, u8x32, u16x16, u64x4};
 
-use super::line_groups::{LineGroups, MAX_GROUPS, VECTOR_LEN};
+use super::BATCH_SIZE;
+use super::line_groups::{GROUP_CAPACITY, GroupTable, LineGroups, VECTOR_LEN};
 use crate::chess::{Bitboards, Kind, Piece, Square};
 use crate::format::simd::get_line_terminator;
 use crate::sys::Prefetcher;
@@ -42,72 +43,92 @@ static SINGLE_PIECE_BOARDS: CacheAligned<[u8; (1 << 16) + VECTOR_LEN]> = CacheAl
     boards
 });
 
+/// The vector at offset `i` masks out the last `i` bytes of a group. Any `u8` offset is in bounds.
+static SLIDING_MASK: CacheAligned<[u8; (1 << 8) + VECTOR_LEN]> = CacheAligned({
+    let mut mask = [0; _];
+    mask.split_at_mut(VECTOR_LEN).0.copy_from_slice(&[u8::MAX; VECTOR_LEN]);
+    mask
+});
+
 #[repr(align(64))]
 struct CacheAligned<T>(T);
 
-/// Entry `i` is the XOR of the boards of all lines in the first `i` groups. During accumulation,
-/// the entries temporarily hold each group's offsets into [`SINGLE_PIECE_BOARDS`].
-pub(super) struct PrefixSums(CacheAligned<[[u16; VECTOR_LEN / 2]; MAX_GROUPS]>);
+pub(super) struct PrefixSums<S, const WIDTH: usize> {
+    simd: S,
+    /// Entry `i` is the XOR of the boards of all lines in the first `i` groups. During accumulation,
+    /// the entries temporarily hold each group's offsets into [`SINGLE_PIECE_BOARDS`].
+    entries: CacheAligned<[[u16; VECTOR_LEN / 2]; GROUP_CAPACITY]>,
+}
 
-impl PrefixSums {
+impl<S: Simd, const WIDTH: usize> PrefixSums<S, WIDTH> {
     #[inline(always)]
-    pub(super) fn new() -> Self {
-        Self(CacheAligned([[0; _]; _]))
+    pub(super) fn new(simd: S) -> Self {
+        Self { simd, entries: CacheAligned([[0; _]; _]) }
     }
 
-    /// Computes the prefix sums of `groups`. Returns `None` if any line is malformed.
+    /// Computes the prefix sums of the groups in `table`. Returns `None` if any line is malformed.
+    // If this is inlined, the caller's variables take the registers that the loop needs.
+    #[inline(never)]
+    pub(super) fn accumulate_groups(&mut self, text: &[u8], table: &GroupTable) -> Option<()> {
+        self.simd.vectorize(
+            #[inline(always)]
+            move || {
+                let mut prefetcher = Prefetcher::new(text);
+                let mut sum = u8x32::splat(self.simd, 0);
+                let mut all_bits = u8x32::splat(self.simd, 0);
+                let group_count = table.case_starts[BATCH_SIZE].into();
+                for index in 0..group_count {
+                    prefetcher.prefetch_and_advance(VECTOR_LEN);
+                    all_bits |= self.store_offsets(text, table, index)?;
+                }
+                for index in 0..group_count {
+                    sum ^= self.sum_group(index);
+                    sum.bitcast::<u16x16<S>>().store_array(&mut self.entries.0[index + 1]);
+                }
+                let allowed_bits = const { repeat_line::<WIDTH>([7, 7, 0, 31], &[0, 0]) };
+                let invalid_bits = all_bits & !self.load_vector(&allowed_bits, 0);
+                invalid_bits.simd_eq(0).all_true().then_some(())
+            },
+        )
+    }
+
+    /// Stores the table offsets of group `index` in its entry. Returns its lines minus `A1-A`.
     #[inline(always)]
-    pub(super) fn accumulate_groups<S: Simd, const WIDTH: usize>(
-        &mut self,
-        simd: S,
-        groups: &LineGroups<WIDTH>,
-    ) -> Option<()> {
-        let entries = self.0.0.get_mut(1..=groups.group_count)?;
-        let min_bytes = const { repeat_line::<WIDTH>(*b"A1-A", get_line_terminator(WIDTH)) };
-        let min_bytes = u8x32::load_array(simd, min_bytes);
-        let masks = const { &build_line_masks::<WIDTH>() };
-        let mut prefetcher = Prefetcher::new(groups.text);
-        let mut all_bits = u8x32::splat(simd, 0);
-        for (entry, &descriptor) in entries.iter_mut().zip(&groups.descriptors) {
-            prefetcher.prefetch_and_advance(VECTOR_LEN);
-            let offset = usize::from(descriptor / 8);
-            let text = u8x32::from_slice(simd, groups.text.get(offset..offset + VECTOR_LEN)?);
-            let group = (text - min_bytes)
-                & u8x32::load_array_ref(simd, &masks[usize::from(descriptor % 8)]);
-            all_bits |= group;
-            compute_table_offsets::<S, WIDTH>(group).store_array(entry);
-        }
-        let allowed_bits =
-            u8x32::load_array(simd, const { repeat_line::<WIDTH>([7, 7, 0, 31], &[0, 0]) });
-        if (all_bits & !allowed_bits).simd_ne(0).any_true() {
+    fn store_offsets(&mut self, text: &[u8], table: &GroupTable, index: usize) -> Option<u8x32<S>> {
+        let offset = usize::from(table.offsets[index]);
+        // This takes one instruction less than `text.get`.
+        if offset > text.len().checked_sub(VECTOR_LEN)? {
             return None;
         }
+        let min_bytes = const { repeat_line::<WIDTH>(*b"A1-A", get_line_terminator(WIDTH)) };
+        let mask = self.load_vector(&SLIDING_MASK.0, table.excess_lens[index].into());
+        let group = (self.load_vector(text, offset) - self.load_vector(&min_bytes, 0)) & mask;
+        compute_table_offsets::<S, WIDTH>(group).store_array(&mut self.entries.0[index + 1]);
+        Some(group)
+    }
 
-        let mut sum = u8x32::splat(simd, 0);
-        for entry in entries {
-            let mut group_sum = u8x32::splat(simd, 0);
-            for line in 0..LineGroups::<WIDTH>::LINES_PER_GROUP {
-                let offset = usize::from(entry[2 * get_element_index(line)]);
-                group_sum ^=
-                    u8x32::from_slice(simd, &SINGLE_PIECE_BOARDS.0[offset..offset + VECTOR_LEN]);
-            }
-            sum ^= group_sum;
-            sum.bitcast::<u16x16<S>>().store_array(entry);
+    /// Returns the XOR of the boards at the stored table offsets of group `index`.
+    #[inline(always)]
+    fn sum_group(&self, index: usize) -> u8x32<S> {
+        let mut sum = u8x32::splat(self.simd, 0);
+        for line in 0..LineGroups::<WIDTH>::LINES_PER_GROUP {
+            let offset = self.entries.0[index + 1][2 * get_element_index(line)];
+            sum ^= self.load_vector(&SINGLE_PIECE_BOARDS.0, offset.into());
         }
-        Some(())
+        sum
+    }
+
+    #[inline(always)]
+    fn load_vector(&self, bytes: &[u8], offset: usize) -> u8x32<S> {
+        u8x32::from_slice(self.simd, &bytes[offset..][..VECTOR_LEN])
     }
 
     /// Returns the four boards that are delimited by the five group indices in `case_starts`.
     #[inline(always)]
-    pub(super) fn extract_boards<S: Simd>(
-        &self,
-        simd: S,
-        case_starts: &[u16],
-    ) -> Bitboards<u64x4<S>> {
-        let mut sums = [u64x4::splat(simd, 0); 5];
+    pub(super) fn extract_boards(&self, case_starts: &[u8]) -> Bitboards<u64x4<S>> {
+        let mut sums = [u64x4::splat(self.simd, 0); 5];
         for (sum, &start) in sums.iter_mut().zip(case_starts) {
-            let entry = &self.0.0[usize::from(start) % MAX_GROUPS];
-            *sum = u16x16::load_array_ref(simd, entry).bitcast();
+            *sum = u16x16::load_array_ref(self.simd, &self.entries.0[usize::from(start)]).bitcast();
         }
         // Transpose from one vector per board (a, b, c and d) to one vector per bitboard.
         let (ac_low, ac_high) = (sums[0] ^ sums[1]).interleave(sums[2] ^ sums[3]);
@@ -142,34 +163,19 @@ fn compute_table_offsets<S: Simd, const WIDTH: usize>(group: u8x32<S>) -> u16x16
     words.pairwise_dot_product(i16x16::from_fn(group.simd, |i| WEIGHTS[i % 2] as i16)).bitcast()
 }
 
-/// Returns a full group in which every line is `piece` followed by `terminator`.
+/// Returns a vector that repeats `piece` and `terminator`, aligned with the lines of a group.
 const fn repeat_line<const WIDTH: usize>(
     piece: [u8; Piece::TEXT_LEN],
     terminator: &[u8],
 ) -> [u8; VECTOR_LEN] {
     let mut group = [0; VECTOR_LEN];
     let mut i = 0;
-    while i < LineGroups::<WIDTH>::LINES_PER_GROUP * WIDTH {
-        group[LineGroups::<WIDTH>::FIRST_LINE_OFFSET + i] = match i % WIDTH {
+    while i < VECTOR_LEN {
+        group[i] = match (i + WIDTH - LineGroups::<WIDTH>::FIRST_LINE_OFFSET) % WIDTH {
             column @ ..Piece::TEXT_LEN => piece[column],
             column => terminator[column - Piece::TEXT_LEN],
         };
         i += 1;
     }
     group
-}
-
-/// Builds, for each line count, a mask of the bytes that those lines occupy in a group.
-const fn build_line_masks<const WIDTH: usize>() -> [[u8; VECTOR_LEN]; 8] {
-    let mut masks = [[0; VECTOR_LEN]; 8];
-    let mut i = 0;
-    while i < LineGroups::<WIDTH>::LINES_PER_GROUP * WIDTH {
-        let line_count = i / WIDTH + 1;
-        if i % WIDTH == 0 {
-            masks[line_count] = masks[line_count - 1];
-        }
-        masks[line_count][LineGroups::<WIDTH>::FIRST_LINE_OFFSET + i] = u8::MAX;
-        i += 1;
-    }
-    masks
 }
