@@ -9,6 +9,10 @@
 //!
 //! The weights add up to 32, the size of an entry. The only lines that share an offset have the
 //! kinds 0 and 31, which are both invalid.
+//!
+//! The offsets pass through memory, because loading one is cheaper than extracting it from a
+//! vector. One loop sums a pair of groups and stores the offsets of the next pair, so it reads up
+//! to three empty groups past the end of the batch.
 
 use fearless_simd::{Bytes, Simd, SimdBase, SimdIntWiden, SimdMask, i16x16, u8x32, u16x16, u64x4};
 
@@ -75,15 +79,15 @@ impl<S: Simd, const WIDTH: usize> PrefixSums<S, WIDTH> {
             move || {
                 let mut prefetcher = Prefetcher::new(text);
                 let mut sum = u8x32::splat(self.simd, 0);
-                let mut all_bits = u8x32::splat(self.simd, 0);
-                let group_count = table.case_starts[BATCH_SIZE].into();
-                for index in 0..group_count {
-                    prefetcher.prefetch_and_advance(VECTOR_LEN);
-                    all_bits |= self.store_offsets(text, table, index)?;
-                }
-                for index in 0..group_count {
-                    sum ^= self.sum_group(index);
-                    sum.bitcast::<u16x16<S>>().store_array(&mut self.entries.0[index + 1]);
+                let mut all_bits = self.store_offsets(text, table, 0)?;
+                all_bits |= self.store_offsets(text, table, 1)?;
+                for pair in 0..table.case_starts[BATCH_SIZE].div_ceil(2).into() {
+                    prefetcher.prefetch_and_advance(2 * VECTOR_LEN);
+                    for index in [2 * pair, 2 * pair + 1] {
+                        all_bits |= self.store_offsets(text, table, index + 2)?;
+                        sum ^= self.sum_group(index);
+                        sum.bitcast::<u16x16<S>>().store_array(&mut self.entries.0[index + 1]);
+                    }
                 }
                 let allowed_bits = const { repeat_line::<WIDTH>([7, 7, 0, 31], &[0, 0]) };
                 let invalid_bits = all_bits & !self.load_vector(&allowed_bits, 0);
