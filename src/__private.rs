@@ -1,5 +1,6 @@
 //! Items that the `onemove` binary shares with the library. They are not part of the public API.
 
+pub use crate::check::exact::is_exact_output;
 pub use crate::check::scan::judge_output;
 pub use crate::check::spool::Spool;
 pub use crate::error::format_error_chain;

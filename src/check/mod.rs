@@ -1,5 +1,6 @@
 //! Checks a solver's output against the correct answers.
 
+pub(crate) mod exact;
 mod judge;
 mod numbering;
 mod parser;

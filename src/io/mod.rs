@@ -3,7 +3,7 @@
 mod input;
 mod output;
 
-pub(crate) use input::{Block, BlockSize, BlockSource, FrameNumber, Header};
+pub(crate) use input::{Block, BlockSize, BlockSource, FrameNumber, Header, decompress_stream};
 pub use input::{Input, MIN_MAPPED_LEN};
 pub use output::{AsOutput, Output};
 pub(crate) use output::{OutputBlock, Sink};

@@ -5,6 +5,9 @@ use crate::sandbox::{EXAMPLE_ANSWERS, Sandbox};
 
 crate::register_tests![
     keeps_only_correct_outputs,
+    rewrites_output_with_other_text_or_compression,
+    keeps_output_from_another_compressor,
+    refusal_to_overwrite_mentions_resume,
     rewrites_output_of_replaced_input,
     rewrites_truncated_compressed_output,
     reports_invalid_input_and_continues,
@@ -26,17 +29,69 @@ fn keeps_only_correct_outputs() {
         sandbox.write_file(&format!("c/{name}.in"), sandbox.read_file("example.in"));
         sandbox.write_file(&format!("a/{name}.ans"), text);
     }
-    // The line endings show whether the file is rewritten.
-    let correct_output = EXAMPLE_ANSWERS.replace('\n', "\r\n");
-    sandbox.write_file("a/correct.ans", &correct_output);
+    sandbox.write_file("a/correct.ans", EXAMPLE_ANSWERS);
     sandbox.expect_success("touch -t 202101010000 c/*; touch -t 202001010000 a/correct.ans");
 
     assert_eq!(sandbox.expect_exit_code(0, RESUME_ARGUMENTS), "Kept 1 file, wrote 5 files\n");
-    assert_eq!(sandbox.read_file("a/correct.ans"), correct_output);
+    assert_eq!(sandbox.expect_success("find a -type f ! -newer c/correct.in"), "a/correct.ans\n");
     for name in ["absent", "empty", "extra", "truncated", "wrong"] {
         assert_eq!(sandbox.read_file(&format!("a/{name}.ans")), EXAMPLE_ANSWERS, "{name}");
     }
     assert_eq!(sandbox.expect_exit_code(0, RESUME_ARGUMENTS), "Kept 6 files, wrote 0 files\n");
+}
+
+fn rewrites_output_with_other_text_or_compression() {
+    let sandbox = Sandbox::new();
+    sandbox.expect_success("mkdir c a; cp example.in c/x.in");
+    sandbox.write_file("plain", EXAMPLE_ANSWERS);
+    sandbox.write_file("bom", format!("\u{feff}{EXAMPLE_ANSWERS}"));
+    let code_units = "\u{feff}".encode_utf16().chain(EXAMPLE_ANSWERS.encode_utf16());
+    sandbox.write_file("utf16", Vec::from_iter(code_units.flat_map(u16::to_le_bytes)));
+    sandbox.write_file("crlf", EXAMPLE_ANSWERS.replace('\n', "\r\n"));
+    sandbox.write_file("lowercase", EXAMPLE_ANSWERS.to_lowercase());
+    sandbox.write_file("unterminated", EXAMPLE_ANSWERS.trim_end());
+    let mut scenarios = vec![
+        ("ans", "gzip < plain"),
+        ("ans", "cat bom"),
+        ("ans", "cat utf16"),
+        ("ans", "cat crlf"),
+        ("ans", "cat lowercase"),
+        ("ans", "cat unterminated"),
+        ("ans", "(cat plain; echo)"),
+        ("ans.gz", "cat plain"),
+        ("ans.gz", "gzip < bom"),
+        ("ans.gz", "gzip < utf16"),
+        ("ans.gz", "gzip < plain | gzip"),
+        ("ans.gz", "(gzip < plain; echo trailing)"),
+    ];
+    if cfg!(feature = "zstd") {
+        sandbox.expect_success("onemove solve example.in -o plain.zst");
+        scenarios.extend([("ans.gz", "cat plain.zst"), ("ans.zst", "gzip < plain")]);
+    }
+    for (extension, command) in scenarios {
+        sandbox.expect_success(&format!("{command} > a/x.{extension}"));
+        let arguments = format!("{RESUME_ARGUMENTS} --extension {extension}");
+        for summary in ["Kept 0 files, wrote 1 file\n", "Kept 1 file, wrote 0 files\n"] {
+            assert_eq!(sandbox.expect_exit_code(0, &arguments), summary, "{command}");
+        }
+        sandbox.expect_success(&format!(
+            "onemove solve example.in -o x.{extension}; cmp x.{extension} a/x.{extension}"
+        ));
+    }
+}
+
+fn keeps_output_from_another_compressor() {
+    let sandbox = Sandbox::new();
+    sandbox.expect_success("mkdir c a");
+    sandbox.write_large_input("c/x.in");
+    sandbox.expect_success("onemove solve c/x.in | gzip -1 > a/x.ans.gz");
+    let summary = sandbox.expect_exit_code(0, &format!("{RESUME_ARGUMENTS} --extension ans.gz"));
+    assert_eq!(summary, "Kept 1 file, wrote 0 files\n");
+}
+
+fn refusal_to_overwrite_mentions_resume() {
+    let script = "onemove solve example.in --out-dir a; onemove solve example.in --out-dir a";
+    Sandbox::new().expect_error(script, "--force to replace it, or --resume to keep it");
 }
 
 fn rewrites_output_of_replaced_input() {

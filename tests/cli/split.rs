@@ -8,6 +8,7 @@ use crate::sandbox::{Sandbox, send_signal, wait_until};
 crate::register_tests![
     parts_are_valid_and_sort_in_case_order,
     force_replaces_all_parts_of_previous_split,
+    empty_split_removes_nothing,
     write_error_leaves_directory_unchanged,
     commits_all_parts_or_none,
     refuses_to_leave_files_named_like_parts,
@@ -60,6 +61,15 @@ fn force_replaces_all_parts_of_previous_split() {
 
     sandbox.expect_success("mkfifo parts/c-3.in");
     sandbox.expect_error(&build_script(300, "--force"), "not a regular file");
+}
+
+fn empty_split_removes_nothing() {
+    let sandbox = Sandbox::new();
+    sandbox.expect_success("onemove extract --per-file 2 --out-dir d < example.in");
+    sandbox.expect_error("echo 0 | onemove extract --out-dir d --force", "no cases to write");
+    assert_eq!(sandbox.list_directory("d"), ["part-1.in", "part-2.in"]);
+    sandbox.expect_success("onemove extract d | cmp - example.in");
+    sandbox.expect_success("echo 0 | onemove extract --out-dir new --force");
 }
 
 /// Simulates a full disk with a file size limit that only the second part exceeds.

@@ -25,7 +25,8 @@ use in_memory::InMemory;
 use mapping::Mapping;
 use snapshot::FileSnapshot;
 pub(crate) use source::{BlockSource, Header};
-use stream::{BlockStream, is_plain_text};
+pub(crate) use stream::decompress_stream;
+use stream::{BlockStream, READER_BLOCK_SIZE, is_plain_text};
 
 /// Smaller files are streamed, because mapping them costs more than it saves.
 pub const MIN_MAPPED_LEN: u64 = 1 << 20;
@@ -166,7 +167,7 @@ impl<'a> Input<'a> {
             InputData::InMemory(text) => Box::new(io::Cursor::new(text)),
             InputData::Stream(stream) => {
                 let (blocks, mut first) =
-                    BlockStream::open(Box::new(stream), BlockSize::AtMost(256 << 10))?;
+                    BlockStream::open(Box::new(stream), READER_BLOCK_SIZE)?;
                 blocks.apply_bom(&mut first).into_reader(first)
             }
         };

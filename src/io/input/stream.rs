@@ -23,6 +23,9 @@ use crate::buffer::Stream;
 use crate::compression::{Compression, ForeignArchive, FrameReader};
 use crate::format::{MAX_LOOKAHEAD, find_last_case_start};
 
+/// The block size of a stream that is read sequentially.
+pub(super) const READER_BLOCK_SIZE: BlockSize = BlockSize::AtMost(256 << 10);
+
 pub(super) struct BlockStream<'a> {
     state: StreamState<'a>,
     size: BlockSize,
@@ -49,6 +52,16 @@ pub(super) fn is_plain_text(bytes: &[u8]) -> bool {
     Compression::detect_format(bytes).is_none()
         && ForeignArchive::detect_format(bytes).is_none()
         && Encoding::for_bom(bytes).is_none()
+}
+
+/// Returns the compression of `stream` and a reader of its decompressed bytes, including any byte
+/// order mark.
+pub(crate) fn decompress_stream(stream: Stream) -> io::Result<(Option<Compression>, Stream)> {
+    let mut stream = Lookahead::new(stream);
+    stream.fill_to_len(Compression::MAGIC_LEN)?;
+    let compression = Compression::detect_format(&stream.buffered);
+    let (blocks, first) = BlockStream::open(Box::new(stream), READER_BLOCK_SIZE)?;
+    Ok((compression, blocks.into_reader(first)))
 }
 
 impl<'a> BlockStream<'a> {

@@ -97,8 +97,11 @@ impl Args {
             }
             _ => "part".as_ref(),
         };
-        let overwrite_policy =
-            if self.force { OverwritePolicy::Replace } else { OverwritePolicy::Keep };
+        let overwrite_policy = if self.force {
+            OverwritePolicy::Replace
+        } else {
+            OverwritePolicy::Keep { advice: "use --force to replace it" }
+        };
         let mut parts = SplitOutput::new(directory, stem, inputs, overwrite_policy)?;
         let removed_count = self.execution_args.run_operation(
             "Read",

@@ -1,12 +1,12 @@
 //! `onemove solve`
 
+use std::fs::File;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, bail, ensure};
-use onemove::__private::{escape_path, get_relative_stem};
-use onemove::Options;
-use onemove::check::Report;
+use onemove::__private::{escape_path, get_relative_stem, is_exact_output};
 use onemove::folder::{self, FolderError};
+use onemove::{Compression, Options};
 
 use crate::args::execution::ExecutionArgs;
 use crate::args::read::ReadArgs;
@@ -49,7 +49,8 @@ pub struct Args {
     #[arg(long, requires = "out_dir")]
     force: bool,
 
-    /// Check the existing answer files in DIR, keep the correct ones, and write the others
+    /// Keep the answer files in DIR that already have the correct text and compression, and write
+    /// the others
     #[arg(long, requires = "out_dir", conflicts_with = "force")]
     resume: bool,
 
@@ -67,19 +68,20 @@ struct SolveRequest {
 }
 
 impl SolveRequest {
-    /// Returns whether `output` contains the correct answers to `input`.
+    /// Returns whether `output` already has the text and the compression that solving would write.
     ///
-    /// Any error counts as incorrect: solving then replaces a damaged output, or reports an invalid
-    /// input. Only regular files are checked, because a pipe could not be read again.
-    fn has_correct_output(&self, access_mode: AccessMode, options: &Options) -> bool {
-        let check_output = || -> anyhow::Result<Report> {
-            let input = inputs::open_input(&self.input, access_mode)?;
-            let output = inputs::open_input(&self.output, AccessMode::Stream)?;
-            Ok(onemove::check(input, output, options)?)
-        };
-        self.input.is_file()
+    /// Any error counts as a difference: solving then replaces a damaged output, or reports an
+    /// invalid input. Only regular files are compared, because a pipe could not be read again.
+    fn has_exact_output(&self, access_mode: AccessMode, options: &Options) -> bool {
+        if self.input.is_file()
             && self.output.is_file()
-            && check_output().is_ok_and(|report| report.is_right())
+            && let Ok(input) = inputs::open_input(&self.input, access_mode)
+            && let Ok(answers) = File::open(&self.output)
+            && let Ok(compression) = Compression::for_name(&self.output)
+        {
+            return is_exact_output(input, answers, compression, options);
+        }
+        false
     }
 }
 
@@ -130,11 +132,13 @@ impl Args {
         let overwrite_policy = if self.force || self.resume {
             OverwritePolicy::Replace
         } else {
-            OverwritePolicy::Keep
+            OverwritePolicy::Keep {
+                advice: "use --force to replace it, or --resume to keep it if it is correct",
+            }
         };
 
         let solve = |request: &SolveRequest, options: &Options| {
-            if self.resume && request.has_correct_output(access_mode, options) {
+            if self.resume && request.has_exact_output(access_mode, options) {
                 return Ok(SolveResult::Kept);
             }
             let input = inputs::open_input(&request.input, access_mode)?;

@@ -78,6 +78,12 @@ impl<'a> SplitOutput<'a> {
     pub fn commit_parts(self) -> anyhow::Result<usize> {
         let existing = self.find_existing_parts()?;
         self.ensure_no_unrecognized_parts(&existing)?;
+        // Success would imply that the directory holds only the selected cases.
+        ensure!(
+            self.part_count > 0 || existing.previous.is_empty(),
+            "there are no cases to write, so the previous split in {} was not replaced",
+            escape_path(self.directory)
+        );
         let new_names: Vec<_> = self.list_part_names(self.part_count).collect();
         let mut renames = Vec::new();
         for name in existing.previous.iter().chain(&new_names).collect::<BTreeSet<_>>() {
@@ -158,7 +164,7 @@ impl<'a> SplitOutput<'a> {
     /// Returns an error unless the previous split in `existing`, if any, can be removed.
     fn check_previous_split(&self, existing: &ExistingParts) -> anyhow::Result<()> {
         if let Some(name) = existing.previous.first()
-            && self.overwrite_policy == OverwritePolicy::Keep
+            && self.overwrite_policy != OverwritePolicy::Replace
         {
             bail!(
                 "{} already exists, from a previous split (use --force to remove its {})",

@@ -17,7 +17,10 @@ use crate::platform::{self, FileId};
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum OverwritePolicy {
     Replace,
-    Keep,
+    /// Refuses with an error that ends in `advice`.
+    Keep {
+        advice: &'static str,
+    },
 }
 
 impl OverwritePolicy {
@@ -25,14 +28,16 @@ impl OverwritePolicy {
     pub fn create_rename(self, temp_path: PathBuf, path: PathBuf) -> Rename {
         match self {
             Self::Replace => Rename::Install { temp_path, path },
-            Self::Keep => Rename::InstallNew { temp_path, path },
+            Self::Keep { .. } => Rename::InstallNew { temp_path, path },
         }
     }
 
     /// Returns an error unless this policy and the permissions in `old_metadata` allow replacing
     /// `path`. Write permission is checked explicitly, because `rename` does not require it.
     pub fn ensure_replaceable(self, path: &Path, old_metadata: &Metadata) -> anyhow::Result<()> {
-        ensure!(self == Self::Replace, "it already exists (use --force to replace it)");
+        if let Self::Keep { advice } = self {
+            bail!("it already exists ({advice})");
+        }
         if old_metadata.is_file() {
             ensure!(!old_metadata.permissions().readonly(), "it is read-only");
             File::options().write(true).open(path)?;
