@@ -19,6 +19,8 @@ mod check_pipes;
 mod compression;
 #[cfg(unix)]
 mod docs;
+#[cfg(target_os = "linux")]
+mod exfat;
 mod generate;
 mod help;
 mod invalid_inputs;
@@ -56,6 +58,8 @@ fn main() {
         compression::list_tests(),
         #[cfg(unix)]
         docs::list_tests(),
+        #[cfg(target_os = "linux")]
+        exfat::list_tests(),
         generate::list_tests(),
         help::list_tests(),
         invalid_inputs::list_tests(),

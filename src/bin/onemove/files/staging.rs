@@ -140,13 +140,23 @@ impl Rename {
 
     fn apply_rename(&self) -> io::Result<()> {
         let (source, destination) = self.get_source_and_destination();
-        if let Self::InstallNew { .. } = self {
-            let mut source = tempfile::TempPath::try_from_path(source)?;
-            source.disable_cleanup(true);
-            return Ok(source.persist_noclobber(destination)?);
+        match self {
+            Self::InstallNew { .. } => rename_without_replacing(source, destination),
+            _ => fs::rename(source, destination),
         }
-        fs::rename(source, destination)
     }
+}
+
+/// Renames `source` to `destination`, or fails if `destination` exists.
+fn rename_without_replacing(source: &Path, destination: &Path) -> io::Result<()> {
+    let mut temp_path = tempfile::TempPath::try_from_path(source)?;
+    temp_path.disable_cleanup(true);
+    if temp_path.persist_noclobber(destination).is_ok() {
+        return Ok(());
+    }
+    // exFAT has neither such a rename nor hard links, so reserve the name with an empty file.
+    fs::File::create_new(destination)?;
+    fs::rename(source, destination).inspect_err(|_| remove_path(destination))
 }
 
 /// Applies all of `renames`, or rolls back on an error. Only the last rename may overwrite a file,
