@@ -8,6 +8,7 @@ crate::register_tests![
     finishes_with_solver_that_reads_all_input_first,
     finishes_with_solver_that_prints_before_reading,
     saves_wrong_case_from_buffered_input,
+    infinite_output_is_an_error_at_buffer_limit,
     unwritable_temp_directory_is_an_error,
 ];
 
@@ -55,6 +56,11 @@ fn saves_wrong_case_from_buffered_input() {
     let output = sandbox.run_shell(&build_script(&solver, "--save-wrong saved.in"));
     assert_contains(&output.stdout, "Case #999999: expected 1, got 7");
     assert_eq!(sandbox.read_file("saved.in"), "1\n2\nA1-R\nA8-K\n");
+}
+
+fn infinite_output_is_an_error_at_buffer_limit() {
+    create_sandbox_with_fifo()
+        .expect_error(&build_script("yes", ""), "<stdin> reached the buffer limit of 1.0 GiB");
 }
 
 fn unwritable_temp_directory_is_an_error() {

@@ -21,6 +21,8 @@ mod compression;
 mod docs;
 #[cfg(target_os = "linux")]
 mod exfat;
+#[cfg(unix)]
+mod fifos;
 mod generate;
 mod help;
 mod invalid_inputs;
@@ -60,6 +62,8 @@ fn main() {
         docs::list_tests(),
         #[cfg(target_os = "linux")]
         exfat::list_tests(),
+        #[cfg(unix)]
+        fifos::list_tests(),
         generate::list_tests(),
         help::list_tests(),
         invalid_inputs::list_tests(),

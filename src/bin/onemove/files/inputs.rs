@@ -6,13 +6,14 @@ use std::io::{self, IsTerminal};
 use std::path::{Path, PathBuf};
 use std::sync::OnceLock;
 
-use anyhow::ensure;
+use anyhow::{Context, ensure};
 use onemove::__private::{MIN_MAPPED_LEN, escape_path};
 use onemove::{Input, folder};
 
+use super::fifos::{self, Pending};
 use super::paths::is_standard_stream;
 use super::pipes::PipeGroup;
-use crate::platform::{self, FileId};
+use crate::platform::{self, FileId, TimeoutReader};
 use crate::progress::BarStyle;
 use crate::signals;
 
@@ -31,6 +32,7 @@ pub struct Inputs {
 }
 
 impl Inputs {
+    /// Starts to open the FIFOs among `paths`, so that their writers can open them in any order.
     pub fn new(paths: impl IntoIterator<Item: Into<PathBuf>>) -> anyhow::Result<Self> {
         let paths: Vec<PathBuf> = paths.into_iter().map(Into::into).collect();
         let stdin_count = paths.iter().filter(|path| is_standard_stream(path)).count();
@@ -38,6 +40,10 @@ impl Inputs {
             stdin_count <= 1,
             "standard input (-) can be given only once, but was given {stdin_count} times"
         );
+        for path in paths.iter().filter(|path| is_fifo(path)) {
+            fifos::preopen_reader(path)
+                .with_context(|| format!("cannot read {}", escape_path(path)))?;
+        }
         Ok(Self { paths, ids: OnceLock::new() })
     }
 
@@ -98,17 +104,26 @@ pub fn open_grouped_input(
     max_backlog_len: u64,
 ) -> io::Result<Input<'static>> {
     let name = format_input_name(path);
-    let create_input = |file| {
-        if platform::is_regular_file(&file) {
-            create_file_input(file, &name, access_mode)
+    let create_input = || {
+        let source = if is_fifo(path) {
+            fifos::take_reader(path)?
         } else {
-            pipes.add_pipe(file, &name, max_backlog_len).map(Input::reader)
-        }
+            let file = open_file(path)?;
+            if platform::is_regular_file(&file) {
+                return create_file_input(file, &name, access_mode);
+            }
+            Pending::Open(TimeoutReader::new(file)?)
+        };
+        Ok(Input::reader(pipes.add_pipe(source, &name, max_backlog_len)))
     };
-    match open_file(path).and_then(create_input) {
+    match create_input() {
         Ok(input) => Ok(input.named(name)),
         Err(cause) => Err(io::Error::other(format!("cannot read {name}: {cause}"))),
     }
+}
+
+fn is_fifo(path: &Path) -> bool {
+    !is_standard_stream(path) && platform::is_fifo(path)
 }
 
 fn open_file(path: &Path) -> io::Result<File> {

@@ -11,4 +11,5 @@ pub mod inputs;
 pub mod paths;
 pub mod pipes;
 
+pub mod fifos;
 pub mod staging;

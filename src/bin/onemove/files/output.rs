@@ -7,6 +7,7 @@ use std::path::{Path, PathBuf};
 use anyhow::{Context, anyhow};
 use onemove::{Compression, Error, Output};
 
+use super::fifos::FifoWriter;
 use super::inputs::Inputs;
 use super::staging::{self, Rename, TempPath};
 use super::target::{OutputKind, OverwritePolicy, Target};
@@ -59,6 +60,16 @@ impl OutputFile {
         let (file, new_file) = match kind {
             OutputKind::StandardOutput => (platform::duplicate_stream(io::stdout())?, None),
             OutputKind::Descriptor(file) => (file, None),
+            OutputKind::Special if platform::is_fifo(&path) => {
+                return Ok(Self {
+                    is_terminal: false,
+                    ignores_broken_pipe: is_standard_output,
+                    name,
+                    writer: Box::new(FifoWriter::new(path)?),
+                    compression,
+                    new_file: None,
+                });
+            }
             OutputKind::Special => (File::options().write(true).open(&path)?, None),
             OutputKind::File { path, old_metadata } => {
                 if let Some(old_metadata) = &old_metadata {

@@ -9,10 +9,12 @@
 use std::fs::File;
 use std::io::{self, ErrorKind, Read, Seek, SeekFrom, Write};
 use std::sync::{Arc, Mutex, Weak};
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
+use bytesize::ByteSize;
 use onemove::__private::{escape_path, lock_mutex};
 
+use super::fifos::Pending;
 use crate::platform::TimeoutReader;
 
 /// How long a pipe must be empty to count as stalled.
@@ -20,6 +22,10 @@ const STALL_TIMEOUT: Duration = Duration::from_millis(10);
 
 /// How long a read of a stalled pipe waits, between two transfers from the other pipes.
 const RETRY_TIMEOUT: Duration = Duration::from_millis(1);
+
+/// How long a pipe may stall while the backlog of another is full. Failing at once would also fail
+/// a slow writer that does not depend on the other pipe.
+const DEADLOCK_TIMEOUT: Duration = Duration::from_secs(5);
 
 /// The maximum number of bytes in one transfer to a temporary file.
 const TRANSFER_LEN: usize = 1 << 20;
@@ -29,22 +35,28 @@ const TRANSFER_LEN: usize = 1 << 20;
 pub struct PipeGroup(Arc<Mutex<Vec<Weak<Mutex<Pipe>>>>>);
 
 impl PipeGroup {
-    /// Adds `file` to the group and returns its reader. The file is no longer drained while
+    /// Adds `source` to the group and returns its reader. It is no longer drained while
     /// `max_backlog_len` of its bytes are unread. Error messages call it `name`.
-    pub fn add_pipe(&self, file: File, name: &str, max_backlog_len: u64) -> io::Result<PipeReader> {
+    pub fn add_pipe(
+        &self,
+        source: Pending<TimeoutReader>,
+        name: &str,
+        max_backlog_len: u64,
+    ) -> PipeReader {
         let pipe = Arc::new(Mutex::new(Pipe {
             name: name.to_owned(),
-            source: Some(TimeoutReader::new(file)?),
+            source: Some(source),
             backlog: Backlog::default(),
             max_backlog_len,
         }));
         lock_mutex(&self.0).push(Arc::downgrade(&pipe));
-        Ok(PipeReader {
+        PipeReader {
             pipe,
             group: self.clone(),
             timeout: STALL_TIMEOUT,
+            deadlock_deadline: None,
             transfer_buffer: Vec::new(),
-        })
+        }
     }
 }
 
@@ -54,23 +66,45 @@ pub struct PipeReader {
     pipe: Arc<Mutex<Pipe>>,
     group: PipeGroup,
     timeout: Duration,
+    /// Set while this pipe is stalled and the backlog of another is full.
+    deadlock_deadline: Option<Instant>,
     transfer_buffer: Vec<u8>,
+}
+
+impl PipeReader {
+    /// Moves the available data of the other pipes to their backlogs, in case this pipe's writer is
+    /// waiting for theirs.
+    fn drain_other_pipes(&mut self) -> io::Result<()> {
+        for other in lock_mutex(&self.group.0).iter().filter_map(Weak::upgrade) {
+            // Skip a locked pipe: it is either this reader's pipe, or being read by another thread.
+            let Ok(mut other) = other.try_lock() else { continue };
+            if other.backlog.len() < other.max_backlog_len {
+                other.transfer_to_backlog(&mut self.transfer_buffer)?;
+                self.timeout = RETRY_TIMEOUT;
+                continue;
+            }
+            let now = Instant::now();
+            if now >= *self.deadlock_deadline.get_or_insert(now + DEADLOCK_TIMEOUT) {
+                return Err(io::Error::other(format!(
+                    "no data arrived for {DEADLOCK_TIMEOUT:?} after {} reached the buffer limit of {}; its writer may be printing in an infinite loop",
+                    other.name,
+                    ByteSize(other.max_backlog_len),
+                )));
+            }
+        }
+        Ok(())
+    }
 }
 
 impl Read for PipeReader {
     fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
-        let mut pipe = lock_mutex(&self.pipe);
+        let pipe = Arc::clone(&self.pipe);
+        let mut pipe = lock_mutex(&pipe);
         let result = pipe.read_bytes_with_timeout(buffer, self.timeout);
         self.timeout = STALL_TIMEOUT;
-        if result.as_ref().is_err_and(|error| error.kind() == ErrorKind::Interrupted) {
-            for other in lock_mutex(&self.group.0).iter().filter_map(Weak::upgrade) {
-                // Skip a locked pipe: it is either this reader's pipe, or being read by another
-                // thread.
-                if let Ok(mut other) = other.try_lock() {
-                    other.transfer_to_backlog(&mut self.transfer_buffer)?;
-                    self.timeout = RETRY_TIMEOUT;
-                }
-            }
+        match &result {
+            Err(error) if error.kind() == ErrorKind::Interrupted => self.drain_other_pipes()?,
+            _ => self.deadlock_deadline = None,
         }
         result
     }
@@ -80,7 +114,7 @@ struct Pipe {
     name: String,
     /// `None` after EOF. The source is dropped because a terminal would block if it were read
     /// again.
-    source: Option<TimeoutReader>,
+    source: Option<Pending<TimeoutReader>>,
     backlog: Backlog,
     max_backlog_len: u64,
 }
@@ -100,7 +134,7 @@ impl Pipe {
 
     fn read_source(&mut self, buffer: &mut [u8], timeout: Duration) -> io::Result<usize> {
         let Some(source) = &mut self.source else { return Ok(0) };
-        let len = source.read_with_timeout(buffer, timeout)?;
+        let len = source.wait_until_open(timeout)?.read_with_timeout(buffer, timeout)?;
         if len == 0 && !buffer.is_empty() {
             self.source = None;
         }
@@ -110,17 +144,16 @@ impl Pipe {
     /// Moves the data that can be read without blocking from the pipe to the backlog, using
     /// `buffer` as scratch space.
     fn transfer_to_backlog(&mut self, buffer: &mut Vec<u8>) -> io::Result<()> {
-        if self.backlog.len() >= self.max_backlog_len {
-            return Ok(());
-        }
         buffer.resize(TRANSFER_LEN, 0);
-        let result = match self.read_source(buffer, Duration::ZERO) {
-            Ok(0) => Ok(()),
-            Ok(len) => self.backlog.enqueue_bytes(&buffer[..len]),
-            Err(error) if error.kind() == ErrorKind::Interrupted => Ok(()),
-            Err(error) => Err(error),
+        let len = match self.read_source(buffer, Duration::ZERO) {
+            Ok(0) => return Ok(()),
+            Ok(len) => len,
+            Err(error) if error.kind() == ErrorKind::Interrupted => return Ok(()),
+            Err(cause) => {
+                return Err(io::Error::other(format!("cannot read {}: {cause}", self.name)));
+            }
         };
-        result.map_err(|cause| {
+        self.backlog.enqueue_bytes(&buffer[..len]).map_err(|cause| {
             let directory = escape_path(std::env::temp_dir());
             io::Error::other(format!(
                 "cannot buffer {} in a temporary file in {directory}: {cause}",

@@ -51,6 +51,10 @@ pub fn is_device(file: &File) -> bool {
     file.metadata().is_ok_and(|metadata| metadata.file_type().is_char_device())
 }
 
+pub fn is_fifo(path: &Path) -> bool {
+    path.metadata().is_ok_and(|metadata| metadata.file_type().is_fifo())
+}
+
 /// Returns whether `path` is a reserved device name, such as `NUL` on Windows.
 pub fn is_device_name(_: &Path) -> bool {
     false

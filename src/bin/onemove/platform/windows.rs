@@ -46,6 +46,10 @@ pub fn is_device(file: &File) -> bool {
     winapi_util::file::typ(file).is_ok_and(|kind| kind.is_char())
 }
 
+pub fn is_fifo(_: &Path) -> bool {
+    false
+}
+
 pub fn is_device_name(path: &Path) -> bool {
     // The absolute form of a device name has a device prefix, as in `\\.\NUL`.
     let absolute_path = path::absolute(path).unwrap_or_default();
