@@ -10,7 +10,7 @@ use libtest_mimic::Trial;
 
 use crate::assertions::assert_contains;
 use crate::sandbox::Sandbox;
-use crate::{create_trial, has_tool};
+use crate::{create_test, has_tool};
 
 const PROJECT_ROOT: &str = env!("CARGO_MANIFEST_DIR");
 
@@ -36,14 +36,14 @@ pub fn list_tests() -> Vec<Trial> {
         }
         example_count += examples.len();
         let needs_jq = examples.iter().any(|example| example.command.starts_with("jq "));
-        let name = format!("examples_match_in_{}", path.file_stem().unwrap().display());
-        let test = create_trial(module_path!(), &name, move || run_examples(&examples));
+        let name = format!("docs::examples_match_in_{}", path.file_stem().unwrap().display());
+        let test = create_test(&name, move || run_examples(&examples));
         tests.push(test.with_ignored_flag(needs_jq && !has_tool("jq --version")));
     }
-    tests.push(create_trial(module_path!(), "pages_contain_examples", move || {
+    tests.push(create_test("docs::pages_contain_examples", move || {
         assert!(example_count > 10, "expected more than 10 examples, found {example_count}");
     }));
-    tests.push(create_trial(module_path!(), "guide_rust_example_is_a_library_test", || {
+    tests.push(create_test("docs::guide_rust_example_is_a_library_test", || {
         let (_, rest) = include_str!("../../docs/guide.md").split_once("```rust\n").unwrap();
         let (code, _) = rest.split_once("```").unwrap();
         assert_contains(include_str!("../library/guide.rs"), code);

@@ -4,6 +4,7 @@
 //! its tests in `register_tests!`. A test that uses `sh` runs only on Unix.
 
 mod assertions;
+mod registration;
 #[cfg_attr(not(unix), expect(dead_code, reason = "some helpers are used only by Unix tests"))]
 mod sandbox;
 
@@ -44,7 +45,9 @@ mod split;
 #[cfg(target_os = "linux")]
 mod thread_limit;
 
-use libtest_mimic::{Arguments, Trial};
+use libtest_mimic::Arguments;
+
+use registration::create_test;
 
 fn main() {
     let suites = [
@@ -86,27 +89,6 @@ fn main() {
         thread_limit::list_tests(),
     ];
     libtest_mimic::run(&Arguments::from_args(), suites.into_iter().flatten().collect()).exit();
-}
-
-/// Defines a module's `list_tests` from its test functions. A test followed by `if CONDITION` is
-/// reported as ignored where the condition is false.
-macro_rules! register_tests {
-    ($($test:ident $(if $condition:expr)?),* $(,)?) => {
-        pub fn list_tests() -> Vec<libtest_mimic::Trial> {
-            vec![$(
-                $crate::create_trial(module_path!(), stringify!($test), $test)
-                    $(.with_ignored_flag(!$condition))?
-            ),*]
-        }
-    };
-}
-use register_tests;
-
-fn create_trial(module_path: &str, name: &str, test: impl FnOnce() + Send + 'static) -> Trial {
-    Trial::test(format!("{}::{name}", module_path.trim_prefix("cli::")), || {
-        test();
-        Ok(())
-    })
 }
 
 /// Returns whether the shell command `probe` succeeds, or `true` if `ONEMOVE_SKIP_NO_TEST` is set.

@@ -7,6 +7,8 @@
 
 mod fixtures;
 mod helpers;
+#[path = "../cli/registration.rs"]
+mod registration;
 mod requirements;
 #[expect(dead_code, reason = "shared with tests/cli")]
 #[path = "../cli/sandbox.rs"]
@@ -105,25 +107,7 @@ fn main() {
     libtest_mimic::run(&Arguments::from_args(), tests).exit();
 }
 
-/// Defines `list_tests`, which returns a test for each listed `fn(&Sandbox)`.
-///
-/// An entry `test if condition` is reported as ignored when `condition` is false.
-#[macro_export]
-macro_rules! register_tests {
-    ($($test:ident $(if $condition:expr)?),* $(,)?) => {
-        pub fn list_tests() -> Vec<libtest_mimic::Trial> {
-            vec![$(
-                $crate::create_test(concat!(module_path!(), "::", stringify!($test)), $test)
-                    $(.with_ignored_flag(!$condition))?
-            ),*]
-        }
-    };
-}
-
 /// Returns a test called `name` that runs `body` in a new sandbox.
 fn create_test(name: &str, body: impl FnOnce(&Sandbox) + Send + 'static) -> Trial {
-    Trial::test(name.trim_start_matches("stress::"), move || {
-        body(&Sandbox::new());
-        Ok(())
-    })
+    registration::create_test(name, || body(&Sandbox::new()))
 }
