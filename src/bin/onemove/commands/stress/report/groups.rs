@@ -1,17 +1,25 @@
 //! Formats the failure groups of `--keep-going` as a table.
 
+use std::array;
+
 use indicatif::HumanCount;
 use onemove::__private::{escape_path, get_shrinking_advice};
 use onemove::stress::{FailureGroup, Failures, Finding, Verdict};
 
+use super::layout::{Column, ColumnKind, EMPTY_CELL, Layout};
 use super::record::CompletedTest;
 use crate::terminal::messages::format_count;
 
-const HEADINGS: [&str; 8] =
-    ["group", "verdict", "cases", "minimal input", "expected", "got", "first case", "saved in"];
-
-/// The indices of the columns that hold numbers, and are aligned to the right.
-const NUMBER_COLUMNS: [usize; 4] = [0, 2, 4, 5];
+const COLUMNS: [(&str, ColumnKind); 8] = [
+    ("group", ColumnKind::Number),
+    ("verdict", ColumnKind::Text),
+    ("cases", ColumnKind::Number),
+    ("minimal input", ColumnKind::Text),
+    ("expected", ColumnKind::Number),
+    ("got", ColumnKind::Number),
+    ("first case", ColumnKind::Text),
+    ("saved in", ColumnKind::Text),
+];
 
 /// Formats the number of `failures`, a row for each group, and the notes on those rows.
 pub fn format_groups(test: &CompletedTest, failures: &Failures) -> String {
@@ -22,25 +30,31 @@ pub fn format_groups(test: &CompletedTest, failures: &Failures) -> String {
         count => format!(", in {groups} and {} ungrouped\n\n", HumanCount(count)),
     };
 
-    let mut rows = vec![HEADINGS.map(String::from)];
+    let groups = failures.groups.iter().enumerate();
+    let rows: Vec<_> = groups.clone().map(|(index, group)| build_row(test, index, group)).collect();
+    let layout = Layout::<{ COLUMNS.len() }>::new(array::from_fn(|index| {
+        let (heading, kind) = COLUMNS[index];
+        Column::new(heading, kind, rows.iter().map(|row| &row[index]))
+    }));
+    text += &layout.format_header();
+    text.extend(rows.iter().map(|row| layout.format_row(row.each_ref().map(String::as_str))));
+
     let mut notes = String::new();
-    for (index, group) in failures.groups.iter().enumerate() {
-        rows.push(build_row(test, index, group));
+    for (index, group) in groups {
         for note in collect_group_notes(&group.finding) {
-            notes += &format!("Group {}: {note}\n", index + 1);
+            notes += &layout.format_note(&format!("Group {}: {note}", index + 1));
         }
     }
-    text += &align_columns(&rows);
     if notes.is_empty() { text } else { format!("{text}\n{notes}") }
 }
 
-fn build_row(test: &CompletedTest, index: usize, group: &FailureGroup) -> [String; 8] {
+fn build_row(test: &CompletedTest, index: usize, group: &FailureGroup) -> [String; COLUMNS.len()] {
     let FailureGroup { case_count, first_case, finding, .. } = group;
     let wrong_answer = finding.minimal.report.as_ref().and_then(|report| report.wrong.first());
     let [expected, actual] = match (wrong_answer, finding.minimal.batch.cases().last()) {
         (Some(answer), _) => [answer.expected.to_string(), answer.got.clone()],
         (None, last_case) => {
-            [last_case.map_or(0, |case| case.board().count()).to_string(), "-".into()]
+            [last_case.map_or(0, |case| case.board().count()).to_string(), EMPTY_CELL.into()]
         }
     };
     [
@@ -51,7 +65,7 @@ fn build_row(test: &CompletedTest, index: usize, group: &FailureGroup) -> [Strin
         expected,
         actual,
         test.format_location(*first_case).unwrap_or(finding.original.batch.describe_source()),
-        test.saved.get(index).map_or("-".into(), |saved| escape_path(&saved.directory)),
+        test.saved.get(index).map_or(EMPTY_CELL.into(), |saved| escape_path(&saved.directory)),
     ]
 }
 
@@ -65,24 +79,6 @@ fn collect_group_notes(finding: &Finding) -> Vec<String> {
     }
     notes.extend(get_shrinking_advice(finding));
     notes
-}
-
-fn align_columns(rows: &[[String; 8]]) -> String {
-    let get_width = |column: usize| rows.iter().map(|row| row[column].chars().count()).max();
-    let mut text = String::new();
-    for row in rows {
-        let mut line = String::new();
-        for (column, cell) in row.iter().enumerate() {
-            let width = get_width(column).unwrap_or(0);
-            if NUMBER_COLUMNS.contains(&column) {
-                line += &format!("{cell:>width$}  ");
-            } else {
-                line += &format!("{cell:width$}  ");
-            }
-        }
-        text += &format!("{}\n", line.trim_end());
-    }
-    text
 }
 
 /// Formats the minimal input of `failure` as its pieces, or as its size if it has more than

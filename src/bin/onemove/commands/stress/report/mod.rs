@@ -8,4 +8,5 @@ pub mod text;
 
 mod groups;
 
+mod layout;
 pub mod record;

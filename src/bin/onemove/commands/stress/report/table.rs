@@ -5,33 +5,36 @@ use std::path::Path;
 use onemove::__private::{escape_path, get_shrinking_advice};
 
 use super::groups::format_minimal_input;
+use super::layout::ColumnKind::{Number, Prose, Text};
+use super::layout::{Column, EMPTY_CELL, Layout};
 use super::record::{SolverRecord, SolverResult};
 use super::text::{collect_notes, format_milliseconds};
 
-/// The maximum width of the reason column, in characters.
-const MAX_REASON_WIDTH: usize = 100;
+/// The width at which a reason is truncated, because it can quote a line of any length.
+const MAX_REASON_WIDTH: usize = 300;
 
 pub struct Table {
-    name_width: usize,
+    layout: Layout<6>,
     /// Hints and replay commands, which are printed below the table.
-    notes: Vec<String>,
+    footer: String,
 }
 
 impl Table {
     pub fn new<'a>(solvers: impl Iterator<Item = &'a Path>) -> Self {
-        let widths = solvers.map(|solver| escape_path(solver).chars().count());
-        Self { name_width: widths.fold("solver".len(), usize::max), notes: Vec::new() }
+        // Rows are printed before the later ones are known, so these are typical widest cells.
+        let layout = Layout::new([
+            Column::new("solver", Text, solvers.map(escape_path)),
+            Column::new("verdict", Text, ["malformed_output"]),
+            Column::new("minimal input", Text, ["99 cases, 99 pieces"]),
+            Column::new("slowest run", Number, ["10,000 ms"]),
+            Column::new("peak memory", Number, ["1000.0 MB"]),
+            Column::new("reason", Prose, [""]),
+        ]);
+        Self { layout, footer: String::new() }
     }
 
     pub fn format_header(&self) -> String {
-        self.format_line([
-            "solver",
-            "verdict",
-            "minimal input",
-            "slowest run",
-            "peak memory",
-            "reason",
-        ])
+        self.layout.format_header()
     }
 
     pub fn format_row(&mut self, record: &SolverRecord) -> String {
@@ -44,25 +47,21 @@ impl Table {
             time = Some(format_milliseconds(test.outcome.slowest_run));
             memory = test.outcome.peak_memory.map(|peak| peak.to_string());
             let advice = test.get_failure().and_then(get_shrinking_advice);
-            self.notes.extend(advice.map(|advice| format!("{name}: {advice}\n")));
-            self.notes.extend(collect_notes(test).iter().map(|note| format!("{name}: {note}\n")));
-            self.notes.extend(test.saved.iter().map(|saved| format!("Replay: {}\n", saved.replay)));
+            for note in advice.into_iter().chain(collect_notes(test)) {
+                self.footer += &self.layout.format_note(&format!("{name}: {note}"));
+            }
+            self.footer
+                .extend(test.saved.iter().map(|saved| format!("Replay: {}\n", saved.replay)));
         }
-        let [input, time, memory] = [input, time, memory].map(|cell| cell.unwrap_or("-".into()));
+        let [input, time, memory] =
+            [input, time, memory].map(|cell| cell.unwrap_or(EMPTY_CELL.into()));
         let reason = record.format_reason().unwrap_or_default();
         let reason = reason.lines().next().unwrap_or_default();
-        let reason: String = reason.chars().take(MAX_REASON_WIDTH).collect();
-        self.format_line([&name, record.get_verdict_name(), &input, &time, &memory, &reason])
+        let reason = console::truncate_str(reason, MAX_REASON_WIDTH, "...");
+        self.layout.format_row([&name, record.get_verdict_name(), &input, &time, &memory, &reason])
     }
 
     pub fn format_footer(&self, seed: u64) -> String {
-        format!("\nSeed: {seed}\n{}", self.notes.concat())
-    }
-
-    fn format_line(&self, [name, verdict, input, time, memory, reason]: [&str; 6]) -> String {
-        let width = self.name_width;
-        let line =
-            format!("{name:width$}  {verdict:16}  {input:19}  {time:>11}  {memory:>11}  {reason}");
-        format!("{}\n", line.trim_end())
+        format!("\nSeed: {seed}\n{}", self.footer)
     }
 }
