@@ -6,6 +6,7 @@ mod numbering;
 mod parser;
 mod report;
 pub(crate) mod scan;
+mod selection;
 pub(crate) mod spool;
 
 pub(crate) use judge::Judge;
@@ -19,7 +20,8 @@ use std::fmt;
 use crate::error::Error;
 use crate::io::{AsOutput, Input};
 use crate::options::Options;
-use scan::judge_output;
+use scan::{judge_chunks, judge_output};
+use selection::Selection;
 
 /// Compares `output` with the correct answers to `input`.
 ///
@@ -64,8 +66,8 @@ pub fn check<'a>(
 pub struct Check<'a> {
     /// The expected answers that are stored with the input. They are also verified.
     pub stored_answers: Option<Input<'a>>,
-    /// Receives an input that contains every case with a wrong answer, even if there are none. The
-    /// cases are buffered in a temporary file, because their count (T) must be written first.
+    /// Receives an input that contains every case with a wrong answer, even if there are none. Their
+    /// count (T) must be written first, so those of a streamed input are buffered in a temporary file.
     pub save_wrong: Option<&'a mut dyn AsOutput>,
 }
 
@@ -82,17 +84,32 @@ impl Check<'_> {
         output: impl Into<Input<'a>>,
         options: &Options<'a>,
     ) -> Result<Report, Error> {
-        let mut spool = self.save_wrong.is_some().then(Spool::new).transpose()?;
-        let report = judge_output(
-            input.into(),
-            output.into(),
-            self.stored_answers,
-            spool.as_mut(),
+        let Self { stored_answers, save_wrong } = self;
+        let (input, output) = (input.into(), output.into());
+        let Some(destination) = save_wrong else {
+            return judge_output(input, output, stored_answers, None, options);
+        };
+        let Some(second_input) = input.clone_if_in_memory() else {
+            let mut spool = Spool::new()?;
+            let report = judge_output(input, output, stored_answers, Some(&mut spool), options)?;
+            spool.write_input(destination, options)?;
+            return Ok(report);
+        };
+        let mut selection = Selection::default();
+        let report = judge_chunks(
+            input,
+            output,
+            stored_answers,
+            Some(&mut |chunk, case_numbers| {
+                selection.push_chunk(chunk.get_first_case_number(), case_numbers);
+                Ok(())
+            }),
             options,
         )?;
-        if let (Some(spool), Some(destination)) = (spool, self.save_wrong) {
-            spool.write_input(destination, options)?;
+        if report.wrong_cases == 0 {
+            selection = Selection::default();
         }
+        selection.write_input(second_input, destination, options)?;
         Ok(report)
     }
 }

@@ -24,7 +24,39 @@ pub fn judge_output<'a>(
     input: Input<'a>,
     output: Input<'a>,
     stored_answers: Option<Input<'a>>,
-    mut spool: Option<&mut Spool>,
+    spool: Option<&mut Spool>,
+    options: &Options<'a>,
+) -> Result<Report, Error> {
+    let Some(spool) = spool else {
+        return judge_chunks(input, output, stored_answers, None, options);
+    };
+    let mut text = Buffer::default();
+    let mut append_cases = |chunk: &NumberedChunk<CaptureCounts>, case_numbers: &[u64]| {
+        if case_numbers.is_empty() {
+            return Ok(());
+        }
+        text.clear();
+        chunk.copy_cases(options.simd_level, group_indices(chunk, case_numbers), &mut text);
+        spool.append_text(&text, case_numbers.len() as u64)
+    };
+    let report = judge_chunks(input, output, stored_answers, Some(&mut append_cases), options)?;
+    if report.wrong_cases == 0 {
+        spool.clear();
+    }
+    Ok(report)
+}
+
+/// Receives each chunk in order, with the numbers of its wrongly answered cases.
+type RecordFn<'a> =
+    dyn FnMut(&NumberedChunk<CaptureCounts>, &[u64]) -> Result<(), Error> + Send + 'a;
+
+/// Like [`judge_output`], but passes the wrongly answered cases to `record_cases`. The caller must
+/// discard them if the report has none, because it has then reclassified them as misnumbered.
+pub(super) fn judge_chunks<'a>(
+    input: Input<'a>,
+    output: Input<'a>,
+    stored_answers: Option<Input<'a>>,
+    mut record_cases: Option<&mut RecordFn>,
     options: &Options<'a>,
 ) -> Result<Report, Error> {
     let corpus = Corpus::open(input, Grammar::Lenient, options)?;
@@ -34,8 +66,7 @@ pub fn judge_output<'a>(
     let mut judge = Judge::new(&output.blocks, corpus.get_case_count());
     let mut stored_judge =
         stored.as_ref().map(|stored| (stored, Judge::new(&stored.blocks, corpus.get_case_count())));
-    let mut wrong_text = Buffer::default();
-    judge.wrong_cases = spool.is_some().then(Vec::new);
+    judge.wrong_cases = record_cases.is_some().then(Vec::new);
 
     let prefetch_answers = |chunk: &NumberedChunk<CaptureCounts>, (): &mut ()| {
         output.prefetch_answers(chunk.get_last_case_number());
@@ -48,16 +79,10 @@ pub fn judge_output<'a>(
         if let Some((stored, judge)) = &mut stored_judge {
             stored.judge_chunk(judge, chunk)?;
         }
-        if let (Some(spool), Some(case_numbers)) = (&mut spool, &mut judge.wrong_cases)
-            && !case_numbers.is_empty()
+        if let (Some(record_cases), Some(case_numbers)) =
+            (&mut record_cases, &mut judge.wrong_cases)
         {
-            wrong_text.clear();
-            chunk.copy_cases(
-                options.simd_level,
-                group_indices(chunk, case_numbers),
-                &mut wrong_text,
-            );
-            spool.append_text(&wrong_text, case_numbers.len() as u64)?;
+            record_cases(chunk, case_numbers)?;
             case_numbers.clear();
         }
         Ok(())
@@ -71,12 +96,6 @@ pub fn judge_output<'a>(
             let message = format!("the stored answers in {name} are incorrect\n{report}");
             return Err(Error::StoredAnswers(message.trim_end().to_owned()));
         }
-    }
-    // The final report may reclassify the wrong answers as misnumbered, so that no case is wrong.
-    if let Some(spool) = spool
-        && report.wrong_cases == 0
-    {
-        spool.clear();
     }
     Ok(report)
 }

@@ -8,6 +8,7 @@ use crate::assertions::assert_contains;
 use crate::sandbox::{EXAMPLE_ANSWERS, Sandbox};
 
 crate::register_tests![
+    mapped_input_is_saved_without_temp_file if cfg!(unix),
     distinguishes_wrong_output_from_wrong_stored_answers if cfg!(unix),
     json_report_lists_wrong_cases if cfg!(unix),
     infinite_output_exits_with_code_1 if cfg!(unix),
@@ -147,4 +148,14 @@ fn save_wrong_errors_leave_destination_unchanged() {
             .expect_error(&format!("TMPDIR=missing {command} log"), "a temporary file in missing");
         assert_eq!(sandbox.read_file("log"), "old\n");
     }
+}
+
+fn mapped_input_is_saved_without_temp_file() {
+    let sandbox = Sandbox::new();
+    sandbox.write_large_input("long.in");
+    sandbox.expect_success(
+        "onemove solve long.in | sed s/$/0/ > wrong
+        ! TMPDIR=missing onemove check long.in wrong --save-wrong saved.in.gz",
+    );
+    sandbox.expect_success("gzip -dc saved.in.gz | cmp - long.in");
 }

@@ -233,16 +233,27 @@ fn swapped_lines_are_reported_as_out_of_order() {
 fn save_wrong_writes_every_wrong_case() {
     let input = generate_input(Default::default(), 30_000, &Options::default());
     let (cases, answers) = (oracle::parse_input(&input), solve_to_string(&input));
+    let reformatted = str::from_utf8(&input).unwrap().to_lowercase().replace('\n', " \r\n");
     for period in [1, 7, 29_999, usize::MAX] {
         let corrupt_line = |(index, line): (usize, &str)| {
             format!("{line}{}\n", if (index + 1) % period == 0 { "00" } else { "" })
         };
         let output: String = answers.lines().enumerate().map(corrupt_line).collect();
-        let mut saved = Vec::new();
-        let check = Check { stored_answers: Some((&answers).into()), save_wrong: Some(&mut saved) };
-        check.run(&input, &output, &Options::default()).unwrap();
         let wrong_cases: Vec<_> = cases.iter().skip(period - 1).step_by(period).cloned().collect();
-        assert_text_eq(saved, oracle::format_input(&wrong_cases), &format!("period {period}"));
+        let expected = oracle::format_input(&wrong_cases);
+        // An in-memory input is read twice, and a stream is spooled.
+        let sources = [
+            ("slice", Input::from(&input)),
+            ("reformatted slice", Input::from(&reformatted)),
+            ("stream", Input::reader(&input[..])),
+        ];
+        for (name, source) in sources {
+            let mut saved = Vec::new();
+            let check =
+                Check { stored_answers: Some((&answers).into()), save_wrong: Some(&mut saved) };
+            check.run(source, &output, &Options::default()).unwrap();
+            assert_text_eq(saved, &expected, &format!("{name}, period {period}"));
+        }
     }
 }
 

@@ -2,7 +2,6 @@
 
 use std::io::{self, Read};
 use std::ops::Range;
-use std::sync::Arc;
 
 use super::in_memory::InMemory;
 use super::mapping::Mapping;
@@ -16,7 +15,7 @@ use crate::format::{Chunk, Grammar};
 pub(crate) struct Block<'a> {
     /// The input and this block's range in it, if the whole input is in memory. `text` is then
     /// unused.
-    pub(super) in_memory: Option<(Arc<InMemory<'a>>, Range<usize>)>,
+    pub(super) in_memory: Option<(InMemory<'a>, Range<usize>)>,
     pub(crate) text: Buffer,
     /// The compressed bytes of `frames`.
     pub(super) compressed: Buffer,
@@ -113,7 +112,7 @@ impl Block<'_> {
 
     fn get_mapped_range(&self) -> Option<(&Mapping, Range<usize>)> {
         let (text, range) = self.in_memory.as_ref()?;
-        match &**text {
+        match text {
             InMemory::Mapped(mapping) => Some((mapping, range.clone())),
             InMemory::Borrowed(_) => None,
         }

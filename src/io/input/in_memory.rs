@@ -1,13 +1,15 @@
 //! An input that is borrowed or memory-mapped.
 
 use std::ops::Deref;
+use std::sync::Arc;
 
 use super::mapping::Mapping;
 
 /// Uncompressed text that is addressable as one slice.
+#[derive(Clone)]
 pub(super) enum InMemory<'a> {
     Borrowed(&'a [u8]),
-    Mapped(Mapping),
+    Mapped(Arc<Mapping>),
 }
 
 impl AsRef<[u8]> for InMemory<'_> {

@@ -6,7 +6,7 @@ use std::ops::{Deref, Range};
 
 use memmap2::{Mmap, MmapOptions};
 
-/// A file, from its current offset, mapped for one sequential pass.
+/// A file, from its current offset, mapped for sequential reading.
 ///
 /// All `madvise` calls are optional: a failure affects only speed or memory use.
 pub(super) struct Mapping(Mmap);

@@ -108,7 +108,10 @@ impl<'a> Input<'a> {
             // Leave a shared file descriptor at EOF, as streaming would.
             && (&*file).seek(SeekFrom::End(0)).is_ok()
         {
-            return Self { snapshot, ..Self::new(InputData::InMemory(InMemory::Mapped(mapping))) };
+            return Self {
+                snapshot,
+                ..Self::new(InputData::InMemory(InMemory::Mapped(mapping.into())))
+            };
         }
         Self { snapshot, ..Self::reader(file) }
     }
@@ -137,11 +140,18 @@ impl<'a> Input<'a> {
     pub(crate) unsafe fn from_mapped_file(file: &File) -> io::Result<Self> {
         // SAFETY: the caller guarantees that `file` is not modified.
         let mapping = unsafe { Mapping::new(file) }?;
-        Ok(Self::new(InputData::InMemory(InMemory::Mapped(mapping))))
+        Ok(Self::new(InputData::InMemory(InMemory::Mapped(mapping.into()))))
     }
 
     pub(crate) fn name(&self) -> Option<&str> {
         self.name.as_deref()
+    }
+
+    /// Returns a second input with the same text, unless this one is a stream.
+    pub(crate) fn clone_if_in_memory(&self) -> Option<Self> {
+        let InputData::InMemory(text) = &self.data else { return None };
+        let data = InputData::InMemory(text.clone());
+        Some(Self { data, snapshot: self.snapshot.clone(), name: self.name.clone() })
     }
 
     /// Returns whether a read can block on another process, as a read from a pipe can.
@@ -166,8 +176,7 @@ impl<'a> Input<'a> {
         let text: Stream = match self.data {
             InputData::InMemory(text) => Box::new(io::Cursor::new(text)),
             InputData::Stream(stream) => {
-                let (blocks, mut first) =
-                    BlockStream::open(Box::new(stream), READER_BLOCK_SIZE)?;
+                let (blocks, mut first) = BlockStream::open(Box::new(stream), READER_BLOCK_SIZE)?;
                 blocks.apply_bom(&mut first).into_reader(first)
             }
         };

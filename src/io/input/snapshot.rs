@@ -8,7 +8,7 @@ use std::time::SystemTime;
 use crate::error::create_modified_error;
 
 /// The size and mtime of a regular file when it was opened. Empty for any other input.
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub(super) struct FileSnapshot(Option<(Arc<File>, (u64, SystemTime))>);
 
 impl FileSnapshot {

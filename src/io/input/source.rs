@@ -1,7 +1,6 @@
 //! Reads an input's header, and then its blocks in order.
 
 use std::io;
-use std::sync::Arc;
 
 use super::block::{Block, BlockSize, FrameNumber};
 use super::in_memory::InMemory;
@@ -23,7 +22,7 @@ pub(crate) struct BlockSource<'a> {
 
 enum BlockProducer<'a> {
     /// Text that is split at case boundaries without copying.
-    InMemory { text: Arc<InMemory<'a>>, next_offset: usize, block_bytes: usize },
+    InMemory { text: InMemory<'a>, next_offset: usize, block_bytes: usize },
     /// `first` holds the block that contained the header, until it is yielded.
     Stream { blocks: Box<BlockStream<'a>>, first: Option<Box<Block<'a>>> },
 }
@@ -48,7 +47,7 @@ impl<'a> BlockSource<'a> {
                 let header = Header::from_text(&text, true, grammar);
                 let next_offset = header.as_ref().map_or(0, |header| header.text.len());
                 let producer = BlockProducer::InMemory {
-                    text: text.into(),
+                    text,
                     next_offset,
                     block_bytes: size.to_byte_count(),
                 };
@@ -80,7 +79,7 @@ impl<'a> BlockSource<'a> {
             BlockProducer::InMemory { text, next_offset, block_bytes } => {
                 let start = *next_offset;
                 *next_offset += find_chunk_end(&text[start..], *block_bytes);
-                block.in_memory = Some((Arc::clone(text), start..*next_offset));
+                block.in_memory = Some((text.clone(), start..*next_offset));
                 block.is_last = *next_offset == text.len();
             }
             BlockProducer::Stream { blocks, first } => match first.take() {
