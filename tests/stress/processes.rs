@@ -1,5 +1,8 @@
-//! No process that a solver starts is leaked.
+//! The processes that a solver starts: none is leaked, and their time is measured.
 
+use std::time::Duration;
+
+use onemove::stress::{Hunt, Program};
 use rustix::process::Signal;
 
 use crate::helpers::*;
@@ -9,6 +12,8 @@ use crate::sandbox::{Sandbox, send_signal, wait_for_output, wait_until};
 crate::register_tests![
     children_holding_pipes_are_killed,
     descendants_in_other_process_groups_are_killed if IS_LINUX,
+    descendants_that_start_during_the_kill_are_killed if IS_LINUX,
+    cpu_time_counts_work_in_children_but_not_sleep,
     daemonized_descendant_is_killed if IS_LINUX,
     sigkill_leaks_no_processes_or_temporary_files if IS_LINUX,
 ];
@@ -36,6 +41,36 @@ fn descendants_in_other_process_groups_are_killed(_: &Sandbox) {
             Attempt::Passed
         });
     }
+}
+
+/// The solver interrupts `onemove`, and goes on starting children that only their parent identifies.
+fn descendants_that_start_during_the_kill_are_killed(sandbox: &Sandbox) {
+    let script = "for i in $(seq 100); do
+            env -i PATH=$PATH setsid sleep 60 & echo $! >> pids
+            [ $i != 5 ] || kill -s INT $PPID
+        done
+        wait";
+    sandbox.write_file("script", script);
+    // A child starts at the critical moment in only some of the runs.
+    for _ in 0..5 {
+        sandbox.write_file("pids", "");
+        assert_exit_code(&sandbox.run_shell("onemove stress -j 1 --timeout 10m -- sh script"), 2);
+        assert_no_leaked_processes(sandbox);
+    }
+}
+
+fn cpu_time_counts_work_in_children_but_not_sleep(sandbox: &Sandbox) {
+    // The kernel ends the subshell after one second of CPU time.
+    sandbox.write_file("script", "(ulimit -t 1; while :; do :; done); sleep 0.5; exit 1");
+    let mut program = Program::command("sh");
+    program.args.push(sandbox.resolve_path("script").into());
+    program.timeout = Duration::from_mins(10);
+    let config = Hunt { shrink_time: Duration::ZERO, ..Hunt::default() };
+    let run = config.program(&program, None).unwrap().finding.unwrap().original;
+    let cpu_time = run.cpu_time.unwrap();
+    assert!(cpu_time > Duration::from_millis(500), "{cpu_time:?}");
+    assert!(run.time > cpu_time + Duration::from_millis(400), "{:?}, {cpu_time:?}", run.time);
+    assert_eq!(config.function(|_| -1).unwrap().finding.unwrap().original.cpu_time, None);
 }
 
 /// The daemon is in its own session, holds none of the pipes, and outlives its parent.

@@ -29,6 +29,8 @@ pub(super) struct ProcessTable {
 pub(super) struct ProcessInfo {
     pub(super) pid: i32,
     pub(super) is_zombie: bool,
+    /// Whether it is stopped, or in uninterruptible sleep like a parent during `vfork`.
+    pub(super) is_suspended: bool,
     parent_pid: i32,
     group_id: i32,
     start_time: u64,
@@ -65,8 +67,8 @@ impl ProcessTable {
         self.read_at = Some(Instant::now());
     }
 
-    /// Returns the processes that have `marker` or are in the process group of `leader`, and their
-    /// descendants.
+    /// Returns the processes that have `marker` or are in the process group of `leader`, and then
+    /// their other descendants.
     pub(super) fn find_descendants(&self, marker: &str, leader: Option<Pid>) -> Vec<ProcessInfo> {
         let is_known = |entry: &&ProcessInfo| {
             leader.is_some_and(|leader| entry.group_id == leader.as_raw_pid())
@@ -107,6 +109,7 @@ impl ProcessInfo {
         Some(Self {
             pid,
             is_zombie: *fields.first()? == "Z",
+            is_suspended: matches!(*fields.first()?, "T" | "t" | "D"),
             parent_pid: fields.get(1)?.parse().ok()?,
             group_id: fields.get(2)?.parse().ok()?,
             start_time: fields.get(19)?.parse().ok()?,

@@ -1,5 +1,6 @@
 //! The process tracking that all jobs of a stress test share.
 
+use std::collections::HashSet;
 use std::hash::{BuildHasher, RandomState};
 use std::path::Path;
 use std::sync::Mutex;
@@ -75,19 +76,47 @@ impl Monitor {
         }
     }
 
-    /// Kills the processes of job `job_index`. Rescans until no process is left, since a process
-    /// may fork between the scan and the kill.
+    /// Kills the processes of job `job_index`, and waits until they have exited.
+    ///
+    /// It stops them all first. Otherwise a child that starts between the scan and the kill would
+    /// lose its parent, which may be all that identifies it.
     pub(super) fn kill_processes(&self, job_index: usize, leader: Option<Pid>) {
-        // Bound the loop: a process may be in uninterruptible sleep, or may not accept our signals.
-        const MAX_ATTEMPTS: usize = 1000;
-        for _ in 0..MAX_ATTEMPTS {
-            let processes = self.list_processes(job_index, leader, Duration::ZERO);
-            let running = processes.iter().filter(|entry| !entry.is_zombie);
-            let pids = running.filter_map(|entry| Pid::from_raw(entry.pid));
-            if pids.filter(|&pid| kill_process(pid, Signal::KILL).is_ok()).count() == 0 {
-                return;
-            }
-            std::thread::sleep(Duration::from_millis(1));
+        // Returns the live processes that accepted `signal`. Children get it first, because the
+        // exit of their parent could resume them.
+        let signal_processes = |signal| {
+            let mut processes = self.list_processes(job_index, leader, Duration::ZERO);
+            processes.reverse();
+            processes.retain(|entry| {
+                !entry.is_zombie
+                    && Pid::from_raw(entry.pid).is_some_and(|pid| kill_process(pid, signal).is_ok())
+            });
+            processes
+        };
+        // A scan is complete only if each of its processes was already suspended before it began.
+        let mut suspended_pids = HashSet::new();
+        let mut has_processes = false;
+        poll_until(|| {
+            let processes = signal_processes(Signal::STOP);
+            has_processes |= !processes.is_empty();
+            let is_complete = processes.iter().all(|entry| suspended_pids.contains(&entry.pid));
+            let suspended = processes.iter().filter(|entry| entry.is_suspended);
+            suspended_pids.extend(suspended.map(|entry| entry.pid));
+            is_complete
+        });
+        if has_processes {
+            poll_until(|| signal_processes(Signal::KILL).is_empty());
         }
+    }
+}
+
+/// Polls `is_done` every millisecond, but not for ever: a process in uninterruptible sleep may
+/// never react to a signal.
+fn poll_until(mut is_done: impl FnMut() -> bool) {
+    const MAX_ATTEMPTS: usize = 1000;
+    for _ in 0..MAX_ATTEMPTS {
+        if is_done() {
+            return;
+        }
+        std::thread::sleep(Duration::from_millis(1));
     }
 }
