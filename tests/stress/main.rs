@@ -25,6 +25,8 @@ mod command_line;
 #[cfg(unix)]
 mod corpus;
 #[cfg(unix)]
+mod crash_causes;
+#[cfg(unix)]
 mod discovery;
 #[cfg(unix)]
 mod keep_going;
@@ -85,6 +87,7 @@ fn main() {
         builds::list_tests,
         command_line::list_tests,
         corpus::list_tests,
+        crash_causes::list_tests,
         discovery::list_tests,
         keep_going::list_tests,
         limits::list_tests,

@@ -4,14 +4,16 @@ use std::assert_matches;
 
 use crate::fixtures::mock_solver;
 use crate::helpers::*;
-use crate::requirements::IS_LINUX;
+use crate::requirements::{IS_LINUX, has_python, is_emulated};
 use crate::sandbox::Sandbox;
 
 crate::register_tests![
     unread_input_does_not_deadlock,
     output_before_reading_does_not_deadlock,
     large_stderr_is_not_a_failure,
-    endless_stderr_is_truncated,
+    only_the_end_of_stderr_is_kept,
+    stderr_does_not_accumulate_in_memory if IS_LINUX && !is_emulated(),
+    input_counts_as_read_through_path_map_or_rewind if IS_LINUX && has_python(),
     byte_order_mark_and_non_ascii_output_are_malformed,
     output_from_children_after_exit_is_collected,
     child_holding_pipe_without_output_is_not_a_timeout,
@@ -29,13 +31,44 @@ fn output_before_reading_does_not_deadlock(sandbox: &Sandbox) {
 
 fn large_stderr_is_not_a_failure(sandbox: &Sandbox) {
     let script = "head -c 20000000 /dev/zero >&2; onemove solve";
-    assert_verdict(&stress_script(sandbox, "--cases 1", script), "passed");
+    assert_verdict(&stress_script(sandbox, "--cases 1 --timeout 10m", script), "passed");
 }
 
-fn endless_stderr_is_truncated(sandbox: &Sandbox) {
-    let report = stress_script(sandbox, "--cases 1 --pieces 1 --timeout 300ms", "yes >&2");
-    assert_verdict(&report, "time_limit");
+fn only_the_end_of_stderr_is_kept(sandbox: &Sandbox) {
+    let script = "seq 200000 >&2; echo last line >&2; exit 1";
+    let report = stress_script(sandbox, "--batch 1 --pieces 1", script);
+    assert_verdict(&report, "crash");
+    let saved = read_saved_file(sandbox, &report, "minimal.err");
+    assert_eq!(saved.len(), 256 << 10);
+    assert!(saved.ends_with("\n200000\nlast line\n"));
     assert_matches!(get_string(&report, "stderr").len(), 0..=4096);
+}
+
+/// The solver records the peak memory of its parent, `onemove`, after it has written 150 MB.
+fn stderr_does_not_accumulate_in_memory(sandbox: &Sandbox) {
+    let script =
+        "head -c 150000000 /dev/zero >&2; grep VmHWM /proc/$PPID/status > peak; onemove solve";
+    assert_verdict(&stress_script(sandbox, "--input example.in --timeout 10m", script), "passed");
+    let peak = sandbox.read_file("peak");
+    let kibibytes: u64 = peak.split_whitespace().nth(1).unwrap().parse().unwrap();
+    assert_matches!(kibibytes, ..100_000);
+}
+
+fn input_counts_as_read_through_path_map_or_rewind(sandbox: &Sandbox) {
+    sandbox.write_file("one.in", "1\n1\nA1-K\n");
+    for (statement, is_read) in [
+        ("open('/dev/stdin').read()", true),
+        ("mmap.mmap(0, 0, prot=mmap.PROT_READ)[0]", true),
+        ("os.read(0, 1); os.lseek(0, 0, os.SEEK_SET)", true),
+        ("open('/dev/stdin'); os.fstat(0)", false),
+        ("open('D.in')", false),
+    ] {
+        sandbox.write_file("sol.py", format!("import mmap, os\n{statement}\nexit(1)"));
+        let text = sandbox.run_shell("onemove stress --input one.in sol.py").stdout;
+        assert_contains(&text, "Verdict: crash");
+        assert_eq!(text.contains(UNREAD_INPUT_NOTE), !is_read, "{statement}: {text}");
+        assert_eq!(text.contains("A  K . . ."), is_read, "{statement}: {text}");
+    }
 }
 
 fn byte_order_mark_and_non_ascii_output_are_malformed(sandbox: &Sandbox) {

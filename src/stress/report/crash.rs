@@ -1,11 +1,17 @@
 //! Summarises a solver's standard error: the cause of a crash, its signature, and an excerpt.
 
 mod cause;
+mod frame;
+mod line;
+mod signature;
 
 use bstr::ByteSlice;
 
 use crate::render::printable;
-use cause::{STACK_OVERFLOW, is_caret_line, is_library_frame, is_stack_frame, parse_cause};
+use cause::{is_caret_line, parse_cause};
+pub(crate) use frame::split_sanitizer_frame;
+use frame::{is_library_location, is_stack_frame};
+pub(crate) use signature::CrashSignature;
 
 /// The maximum number of lines shown from a recognised crash report.
 const MAX_EXCERPT_LINES: usize = 10;
@@ -27,9 +33,8 @@ pub(crate) fn escape_text(text: &[u8]) -> String {
     text.split(|&byte| byte == b'\n').map(escape_line).collect::<Vec<_>>().join("\n")
 }
 
-/// Returns the signature of the sanitizer error, exception or panic in `stderr`: its cause and
-/// location, without input-dependent values.
-pub(crate) fn parse_crash_signature(stderr: &[u8]) -> Option<String> {
+/// Returns the signature of the sanitizer error, exception or panic in `stderr`.
+pub(crate) fn parse_crash_signature(stderr: &[u8]) -> Option<CrashSignature> {
     parse_cause(stderr).map(|cause| cause.signature)
 }
 
@@ -39,7 +44,17 @@ pub fn has_crash_report(stderr: &[u8]) -> bool {
 }
 
 pub(crate) fn is_stack_overflow(stderr: &[u8]) -> bool {
-    parse_crash_signature(stderr).is_some_and(|signature| signature == STACK_OVERFLOW)
+    parse_crash_signature(stderr) == Some(CrashSignature::StackOverflow)
+}
+
+/// Returns whether `stderr` has a C or C++ crash whose location only a symbolized stack can give.
+pub(crate) fn lacks_source_location(stderr: &[u8]) -> bool {
+    matches!(parse_crash_signature(stderr), Some(CrashSignature::Unsymbolized { .. }))
+}
+
+/// Returns whether the panic `message` is the consequence of an earlier panic that held a lock.
+pub(crate) fn is_poison_error(message: &[u8]) -> bool {
+    message.contains_str("PoisonError")
 }
 
 /// Returns one line that names the cause of the crash in `stderr`, if it is recognised.
@@ -96,12 +111,14 @@ pub(super) fn extract_excerpt(stderr: &[u8]) -> Vec<String> {
     };
     let is_noise = |line: &str| {
         line.is_empty()
-            || is_stack_frame(line) && is_library_frame(line)
+            || is_stack_frame(line) && is_library_location(line)
             || line.ends_with("DEADLYSIGNAL")
             || line.starts_with("=====")
     };
     let text = escape_text(&stderr[cause.range]);
-    text.lines().filter(|line| !is_noise(line)).take(MAX_EXCERPT_LINES).map(String::from).collect()
+    let lines = text.lines().filter(|line| !is_noise(line)).take(MAX_EXCERPT_LINES);
+    let later_exception = cause.later_exception.map(|error| format!("Later exception: {error}"));
+    lines.map(String::from).chain(later_exception).collect()
 }
 
 #[cfg(test)]

@@ -7,7 +7,7 @@ use std::{fmt, io};
 use bstr::ByteSlice;
 use encoding_rs::Encoding;
 
-use super::crash;
+use super::crash::{CrashSignature, parse_crash_signature};
 use super::peak_memory::PeakMemory;
 use super::termination::Termination;
 use crate::check::AnswerBlocks;
@@ -103,8 +103,8 @@ pub struct Run {
     /// Whether the output is correct, regardless of the termination status.
     #[doc(alias = "has_correct_answers")]
     pub has_right_answers: bool,
-    /// Whether the solver read no bytes from its standard input. Memory-mapping it, or reopening it
-    /// by path, is not detected as a read.
+    /// Whether the solver did not read its standard input, neither directly, nor through
+    /// `/dev/stdin`, nor through a memory map. Outside Linux, a memory map may go undetected.
     pub ignored_input: bool,
     /// The files that the solver created in its temporary directory. Set only if it read no input
     /// or printed no output.
@@ -121,6 +121,9 @@ pub struct Run {
     pub(crate) answer_errors: Vec<AnswerError>,
     /// The structured form of `ending`. `set_termination` keeps the two consistent.
     termination: Option<Termination>,
+    /// The cause of a crash, or of malformed output, which an exception that ends a thread leads to.
+    /// `into_judged` sets it.
+    crash_signature: Option<CrashSignature>,
 }
 
 /// A wrong answer in a run.
@@ -175,23 +178,34 @@ impl Run {
                 self.report = Some(report);
             }
         }
+        if matches!(self.verdict, Verdict::Crash | Verdict::MalformedOutput) {
+            self.crash_signature = parse_crash_signature(&self.stderr);
+        }
+        if self.termination == Some(Termination::Panic) && self.crash_signature.is_none() {
+            self.crash_signature =
+                Some(CrashSignature::from_panic(&self.stderr.to_str_lossy(), None));
+        }
         Ok(Self { batch, ..self })
     }
 
-    /// Returns whether this run has the same failure as `original`. Two crashes must have the same
-    /// cause and location.
+    /// Returns whether this run has the same failure as `original`: the same verdict, and the same
+    /// cause and location of any crash. Both runs must be judged. It reads neither `stdout` nor
+    /// `stderr`.
     pub(crate) fn is_same_failure(&self, original: &Self) -> bool {
-        if self.verdict != Verdict::Crash || original.verdict != Verdict::Crash {
-            return self.verdict == original.verdict;
+        let is_same_cause = match (&self.crash_signature, &original.crash_signature) {
+            (Some(own), Some(other)) => own.is_same_cause(other),
+            (own, other) => own == other,
+        };
+        if self.verdict != original.verdict || !is_same_cause {
+            return false;
+        } else if self.verdict != Verdict::Crash {
+            return true;
         }
         // After complete output, ignore the exit code: `void main` returns an arbitrary value.
         let is_same_termination = self.termination == original.termination
             || self.has_complete_output() && original.has_complete_output();
         let has_lost_wrong_answer = original.report.is_some() && self.report.is_none();
-        is_same_termination
-            && !has_lost_wrong_answer
-            && crash::parse_crash_signature(&self.stderr)
-                == crash::parse_crash_signature(&original.stderr)
+        is_same_termination && !has_lost_wrong_answer
     }
 
     /// Returns whether the solver printed an answer for every case before it crashed.

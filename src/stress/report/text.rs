@@ -156,7 +156,8 @@ impl Finding {
             {
                 self.minimal.find_first_wrong_label()
             }
-            Verdict::WrongAnswer | Verdict::MalformedOutput => None,
+            Verdict::WrongAnswer => None,
+            Verdict::MalformedOutput if !crash::has_crash_report(self.stderr()) => None,
             _ if case_count > 1 || *ignored_input || self.has_only_wrong_exit_status() => None,
             _ => Some(1),
         }

@@ -42,12 +42,12 @@ pub(crate) struct DirectoryContents {
 }
 
 /// The level of detail of a sanitizer's stack trace.
-#[derive(Clone, Copy, Default)]
+#[derive(Clone, Copy, Default, PartialEq, Eq)]
 pub(crate) enum StackTraceMode {
     /// Function names and source lines. Symbolizing takes ten times as long as the run itself.
     #[default]
     Symbolized,
-    /// Addresses only.
+    /// Addresses only. A run is repeated with symbols if its crash has no location without them.
     Unsymbolized,
 }
 

@@ -1,43 +1,20 @@
 //! Recognises the crash reports of sanitizers and language runtimes.
+//!
+//! The cause of a crash is the original error, at the innermost location in the solver's source.
+//! Each parser only finds that error's line, and lists its stack from the innermost frame.
 
 use std::ops::Range;
 
 use bstr::ByteSlice;
 
-use super::{MAX_EXCERPT_LINES, escape_text};
+use super::frame::{
+    is_library_location, is_stack_frame, parse_frame_location, parse_location, strip_directory,
+};
+use super::line::Line;
+use super::{CrashSignature, MAX_EXCERPT_LINES};
 
-/// The signature of every stack overflow. It has no location, which would vary with the recursion
-/// depth.
-pub(super) const STACK_OVERFLOW: &str = "stack overflow";
-
-/// The prefixes by which runtimes name a stack overflow.
-const STACK_OVERFLOW_PREFIXES: [&str; 5] = [
-    "stack-overflow",
-    "java.lang.StackOverflowError",
-    "RecursionError",
-    "RangeError: Maximum call stack size exceeded",
-    "fatal error: stack overflow",
-];
-
-/// Substrings that identify a stack frame as part of the runtime or a library.
-const LIBRARY_FRAME_MARKERS: [&str; 16] = [
-    "/include/",
-    "libsanitizer",
-    "compiler-rt",
-    "libasan",
-    "libubsan",
-    "libc.so",
-    "libstdc++",
-    "sysdeps/",
-    "nptl/",
-    "__libc_start",
-    "stdlib/abort",
-    " in _start",
-    "at java.base/",
-    "(node:",
-    " node:",
-    "/src/runtime/",
-];
+const JAVA_HEADER: &str = "Exception in thread \"";
+const PYTHON_HEADER: &str = "Traceback (most recent call last):";
 
 /// A crash report that was recognised in standard error.
 pub(super) struct CrashCause {
@@ -45,16 +22,25 @@ pub(super) struct CrashCause {
     pub(super) range: Range<usize>,
     /// One escaped line that names the cause.
     pub(super) summary: String,
-    /// The cause and location, without input-dependent values. Equal signatures identify the same
-    /// crash.
-    pub(super) signature: String,
+    /// The escaped line of the last exception, if that is not the original one.
+    pub(super) later_exception: Option<String>,
+    pub(super) signature: CrashSignature,
+}
+
+impl CrashCause {
+    /// Creates the cause whose report is the paragraph that starts at `line`.
+    fn new(line: Line, summary: String, signature: CrashSignature) -> Self {
+        let range = line.start..line.find_paragraph_end();
+        Self { range, summary, later_exception: None, signature }
+    }
 }
 
 pub(super) fn parse_cause(stderr: &[u8]) -> Option<CrashCause> {
     let parsers = [
         parse_go_panic,
         parse_node_error,
-        parse_native_crash,
+        parse_native_error,
+        parse_rust_panic,
         parse_java_exception,
         parse_traceback,
         parse_stack_trace,
@@ -62,76 +48,66 @@ pub(super) fn parse_cause(stderr: &[u8]) -> Option<CrashCause> {
     parsers.iter().find_map(|parse| parse(stderr))
 }
 
-pub(super) fn is_stack_frame(line: &str) -> bool {
-    let is_go_frame = line.starts_with('\t') && (line.contains(".go:") || line.contains(".s:"));
-    is_go_frame
-        || ["#", "at ", "File \""].iter().any(|prefix| line.trim_start().starts_with(prefix))
-}
-
-pub(super) fn is_library_frame(frame: &str) -> bool {
-    LIBRARY_FRAME_MARKERS.iter().any(|marker| frame.contains(marker))
-}
-
 /// Returns whether `line` consists of the carets that mark a position in the preceding line.
 pub(super) fn is_caret_line(line: &[u8]) -> bool {
     line.contains(&b'^') && line.iter().all(|byte| b" \t^".contains(byte))
 }
 
-/// Parses the report of a sanitizer, or of the runtime of C, C++ or Rust.
-fn parse_native_crash(stderr: &[u8]) -> Option<CrashCause> {
-    // Returns the first line with `marker`, and its text before and after `marker`.
-    let split_line = |marker: &str| {
-        let line = Line::find(stderr, marker)?;
-        let text = line.to_text();
-        let (before, after) = text.split_once(marker)?;
-        Some((line, before.to_owned(), after.trim().to_owned()))
-    };
-    let get_next_text = |line: Line| line.iter_following().next().map(Line::to_text);
-
-    let (line, summary, signature) = if let Some((line, location, _)) =
-        split_line(": runtime error: ")
-        && location.ends_with(|last: char| last.is_ascii_digit() || last == ')')
+/// Parses the report of a sanitizer, or of the runtime of C or C++. In the sanitizer build, a stack
+/// follows each of them.
+fn parse_native_error(stderr: &[u8]) -> Option<CrashCause> {
+    // `header` is the text before the error, which may have its location.
+    let (line, header, label, error) = if let Some((line, header, error)) =
+        split_line(stderr, ": runtime error: ")
+        && header.ends_with(|last: char| last.is_ascii_digit() || last == ')')
     {
-        (line, line.to_text(), location)
-    } else if let Some((line, location, _)) = split_line(": Assertion ") {
-        (line, line.to_text(), location)
-    } else if let Some((line, _, class)) =
-        split_line("terminate called after throwing an instance of")
+        let words: Vec<&str> = error.split(' ').filter(|word| !word.starts_with("0x")).collect();
+        (line, header, "runtime error:", words.join(" "))
+    } else if let Some((line, header, condition)) = split_line(stderr, ": Assertion ") {
+        // The program's name may precede the location.
+        let header = header.split(": ").find(|part| parse_location(part).is_some());
+        (line, header.unwrap_or_default().to_owned(), "Assertion", condition)
+    } else if let Some((line, header, class)) =
+        split_line(stderr, "terminate called after throwing an instance of")
     {
-        let next = get_next_text(line).unwrap_or_default();
+        let next = line.get_next_text();
         let message = next.strip_prefix("  what():  ").map(|message| format!(": {message}"));
-        (line, format!("uncaught {class}{}", message.unwrap_or_default()), class)
-    } else if let Some((line, _, error)) = split_line("ERROR: AddressSanitizer: ") {
-        let signature = build_signature(&error, list_solver_frames(line.iter_following()).next());
-        (line, format!("AddressSanitizer: {error}"), signature)
-    } else if let Some((line, ..)) = split_line(" has overflowed its stack") {
-        (line, STACK_OVERFLOW.to_owned(), STACK_OVERFLOW.to_owned())
+        (line, header, "uncaught", class + &message.unwrap_or_default())
     } else {
-        let (line, _, location) = split_line(" panicked at ")?;
-        let message = get_next_text(line).unwrap_or_default();
-        (line, format!("panicked at {location} {message}"), location)
+        let (line, _, error) = split_line(stderr, "ERROR: AddressSanitizer: ")?;
+        let kind = error.split(" on ").next()?.split(" 0x").next()?.split(':').next()?;
+        (line, String::new(), "AddressSanitizer:", kind.to_owned())
     };
-    Some(CrashCause { range: line.start..line.find_paragraph_end(), summary, signature })
+    let location = parse_location(&header).filter(|_| !is_library_location(&header));
+    let location = location.or_else(|| find_location(line.iter_following()));
+    let prefix = location.as_ref().map(|location| format!("{location}: ")).unwrap_or_default();
+    let frame = list_frames(line.iter_following()).find(|frame| !is_library_location(frame));
+    let offset = frame.map(|frame| strip_directory(&frame).to_owned());
+    let signature = CrashSignature::from_error(&error, location).with_offset(offset);
+    Some(CrashCause::new(line, format!("{prefix}{label} {error}"), signature))
+}
+
+fn parse_rust_panic(stderr: &[u8]) -> Option<CrashCause> {
+    if let Some(line) = Line::find(stderr, " has overflowed its stack") {
+        return Some(CrashCause::new(line, "stack overflow".into(), CrashSignature::StackOverflow));
+    }
+    let (line, _, location) = split_line(stderr, "panicked at ")?;
+    let message = line.get_next_text();
+    let summary = format!("panicked at {location} {message}");
+    Some(CrashCause::new(line, summary, CrashSignature::from_panic(&message, Some(location))))
 }
 
 fn parse_java_exception(stderr: &[u8]) -> Option<CrashCause> {
-    let line = Line::find(stderr, "Exception in thread \"")?;
-    let summary = line.to_text();
-    let (_, exception) = summary.split_once("\" ")?;
-    let signature = build_signature(exception, list_solver_frames(line.iter_following()).next());
-    Some(CrashCause { range: line.start..line.find_paragraph_end(), summary, signature })
+    let line = Line::find(stderr, JAVA_HEADER)?;
+    Some(parse_exception_chain(line, line.to_text().split_once("\" ")?.1))
 }
 
-/// Parses Python's last traceback, which ends with the innermost frame and the exception.
-fn parse_traceback(stderr: &[u8]) -> Option<CrashCause> {
-    let header = Line::from_offset(stderr, stderr.rfind("Traceback (most recent call last):")?);
-    let exception = header.iter_following().find(|line| !line.as_bytes().starts_with(b" "))?;
-    let trace = header.iter_following().take_while(|line| line.start < exception.start);
-    let summary = exception.to_text();
-    let signature = build_signature(&summary, list_solver_frames(trace).last());
-    let first = exception.iter_preceding().take(MAX_EXCERPT_LINES - 1).last()?;
-    let range = first.start.max(header.start)..exception.find_paragraph_end();
-    Some(CrashCause { range, summary, signature })
+/// Parses a Java or JavaScript stack trace that has no header, such as the trace of a caught
+/// exception. The exception is the line before the first frame.
+fn parse_stack_trace(stderr: &[u8]) -> Option<CrashCause> {
+    let offset = ["\n    at ", "\n\tat "].iter().filter_map(|prefix| stderr.find(prefix)).min()?;
+    let line = Line::from_offset(stderr, offset);
+    (!line.as_bytes().is_empty()).then(|| parse_exception_chain(line, &line.to_text()))
 }
 
 /// Parses an uncaught exception of Node.js: its location, the source line, a line of carets, the
@@ -143,27 +119,65 @@ fn parse_node_error(stderr: &[u8]) -> Option<CrashCause> {
         text.rsplit_once(':').is_some_and(|(_, number)| number.parse::<u32>().is_ok())
     };
     // The message of a failed assertion may also contain carets.
-    let (location, carets) = version
-        .iter_preceding()
-        .filter(|line| is_caret_line(line.as_bytes()))
-        .find_map(|carets| Some((carets.iter_preceding().nth(1).filter(is_location)?, carets)))?;
+    let (header, carets) =
+        version.iter_preceding().filter(|line| is_caret_line(line.as_bytes())).find_map(
+            |carets| Some((carets.iter_preceding().nth(1).filter(is_location)?, carets)),
+        )?;
     let error = carets.iter_following().find(|line| !line.as_bytes().is_empty())?;
-    let summary = error.to_text();
-    let signature = match list_solver_frames(error.iter_following()).next() {
-        None => location.to_text(),
-        frame => build_signature(&summary, frame),
-    };
-    Some(CrashCause { range: location.start..version.start, summary, signature })
+    let mut cause = parse_exception_chain(error, &error.to_text());
+    if list_frames(error.iter_following()).next().is_none() {
+        // The thrown value is not an `Error`, so it has no kind.
+        cause.signature = CrashSignature::from_error("", parse_location(&header.to_text()));
+    }
+    if cause.later_exception.is_none() {
+        cause.range = header.start..version.start;
+    }
+    Some(cause)
 }
 
-/// Parses a Java or JavaScript stack trace that has no header, such as the trace of a caught
-/// exception. The exception is the line before the first frame.
-fn parse_stack_trace(stderr: &[u8]) -> Option<CrashCause> {
-    let offset = ["\n    at ", "\n\tat "].iter().filter_map(|prefix| stderr.find(prefix)).min()?;
-    let error = Line::from_offset(stderr, offset);
-    let summary = Some(error.to_text()).filter(|summary| !summary.is_empty())?;
-    let signature = build_signature(&summary, list_solver_frames(error.iter_following()).next());
-    Some(CrashCause { range: error.start..error.find_paragraph_end(), summary, signature })
+/// Parses the Java or JavaScript `exception` on `line`, which its stack and its causes follow.
+fn parse_exception_chain(line: Line, exception: &str) -> CrashCause {
+    let parse_chained = |line| {
+        let text = Line::to_text(line);
+        let error = text.strip_prefix("Caused by: ");
+        let error = error.or(text.trim_start().strip_prefix("[cause]: "))?;
+        // JavaScript allows any value as a cause.
+        list_frames(line.iter_following()).next()?;
+        Some((line, error.to_owned()))
+    };
+    let trace =
+        line.iter_following().take_while(|line| !line.as_bytes().starts_with_str(JAVA_HEADER));
+    let Some((original, error)) = trace.filter_map(parse_chained).last() else {
+        let signature = CrashSignature::from_error(exception, find_location(line.iter_following()));
+        return CrashCause::new(line, line.to_text(), signature);
+    };
+    // The stack of a cause omits the frames that it shares with the exception around it.
+    let location = find_location(original.iter_following().chain(line.iter_following()));
+    let signature = CrashSignature::from_error(&error, location);
+    let later_exception = Some(exception.to_owned());
+    CrashCause { later_exception, ..CrashCause::new(original, error, signature) }
+}
+
+/// Parses Python's first traceback, which is the original one of a chain. It ends with the
+/// innermost frame and the exception.
+fn parse_traceback(stderr: &[u8]) -> Option<CrashCause> {
+    let find_exception = |header_offset| {
+        let header = Line::from_offset(stderr, header_offset);
+        header.iter_following().find(|line| !line.as_bytes().starts_with(b" "))
+    };
+    let header_offset = stderr.find(PYTHON_HEADER)?;
+    let exception = find_exception(header_offset)?;
+    let last_exception = find_exception(stderr.rfind(PYTHON_HEADER)?);
+    let trace = || exception.iter_preceding().take_while(|line| line.end > header_offset);
+    let summary = exception.to_text();
+    Some(CrashCause {
+        range: trace().take(MAX_EXCERPT_LINES - 1).last()?.start..exception.find_paragraph_end(),
+        later_exception: last_exception
+            .filter(|last| last.start > exception.start)
+            .map(Line::to_text),
+        signature: CrashSignature::from_error(&summary, find_location(trace())),
+        summary,
+    })
 }
 
 /// Parses a panic or a fatal error of Go: the message, and then the stack of each goroutine.
@@ -174,71 +188,26 @@ fn parse_go_panic(stderr: &[u8]) -> Option<CrashCause> {
     };
     let line = goroutine.iter_preceding().find(is_cause)?;
     let summary = line.to_text();
-    let signature = build_signature(&summary, list_solver_frames(line.iter_following()).next());
-    Some(CrashCause { range: line.start..goroutine.find_paragraph_end(), summary, signature })
+    // The standard library can have any path, but each frame follows the name of its function.
+    let trace = line.iter_following().skip_while(|line| !line.as_bytes().starts_with(b"main."));
+    let signature = CrashSignature::from_error(&summary, find_location(trace));
+    let range = line.start..goroutine.find_paragraph_end();
+    Some(CrashCause { range, summary, later_exception: None, signature })
 }
 
-/// Returns the signature of `error`, which starts with its type, at the solver's innermost `frame`.
-fn build_signature(error: &str, frame: Option<String>) -> String {
-    if STACK_OVERFLOW_PREFIXES.iter().any(|prefix| error.starts_with(prefix)) {
-        return STACK_OVERFLOW.to_owned();
-    }
-    error.split([' ', ':']).next().unwrap_or_default().to_owned() + &frame.unwrap_or_default()
+/// Returns the first line of `stderr` with `marker`, and its text before and after `marker`.
+fn split_line<'a>(stderr: &'a [u8], marker: &str) -> Option<(Line<'a>, String, String)> {
+    let line = Line::find(stderr, marker)?;
+    let text = line.to_text();
+    let (before, after) = text.split_once(marker)?;
+    Some((line, before.to_owned(), after.trim().to_owned()))
 }
 
-/// Returns the solver's stack frames among `lines`, without addresses, which vary between runs.
-fn list_solver_frames<'a>(lines: impl Iterator<Item = Line<'a>>) -> impl Iterator<Item = String> {
-    let frames =
-        lines.map(Line::to_text).filter(|line| is_stack_frame(line) && !is_library_frame(line));
-    frames.map(|frame| frame.split_whitespace().filter(|word| !word.contains("0x")).collect())
+/// Returns the first location in the solver's source among the stack frames in `lines`.
+fn find_location<'a>(lines: impl Iterator<Item = Line<'a>>) -> Option<String> {
+    list_frames(lines).find_map(|frame| parse_frame_location(&frame))
 }
 
-/// A line of `text`, as the byte offsets of its start and its terminator.
-#[derive(Clone, Copy)]
-struct Line<'a> {
-    text: &'a [u8],
-    start: usize,
-    end: usize,
-}
-
-impl<'a> Line<'a> {
-    /// Returns the line of `text` that contains the byte at `offset`.
-    fn from_offset(text: &'a [u8], offset: usize) -> Self {
-        let start = text[..offset].rfind_byte(b'\n').map_or(0, |end| end + 1);
-        let end = text[offset..].find_byte(b'\n').map_or(text.len(), |len| offset + len);
-        Self { text, start, end }
-    }
-
-    /// Returns the first line of `text` that contains `marker`.
-    fn find(text: &'a [u8], marker: &str) -> Option<Self> {
-        Some(Self::from_offset(text, text.find(marker)?))
-    }
-
-    fn as_bytes(self) -> &'a [u8] {
-        self.text[self.start..self.end].trim_ascii_end()
-    }
-
-    fn to_text(self) -> String {
-        escape_text(self.as_bytes())
-    }
-
-    fn iter_following(self) -> impl Iterator<Item = Self> {
-        let get_next = |line: &Self| {
-            (line.end + 1 < line.text.len()).then(|| Self::from_offset(line.text, line.end + 1))
-        };
-        std::iter::successors(get_next(&self), get_next)
-    }
-
-    /// Returns the lines before `self`, nearest first.
-    fn iter_preceding(self) -> impl Iterator<Item = Self> {
-        let get_previous =
-            |line: &Self| Some(Self::from_offset(line.text, line.start.checked_sub(1)?));
-        std::iter::successors(get_previous(&self), get_previous)
-    }
-
-    /// Returns the offset of the next empty line, or the length of the text.
-    fn find_paragraph_end(self) -> usize {
-        let empty_line = self.iter_following().find(|line| line.as_bytes().is_empty());
-        empty_line.map_or(self.text.len(), |line| line.start)
-    }
+fn list_frames<'a>(lines: impl Iterator<Item = Line<'a>>) -> impl Iterator<Item = String> {
+    lines.map(Line::to_text).filter(|line| is_stack_frame(line))
 }

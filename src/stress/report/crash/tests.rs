@@ -1,6 +1,6 @@
 //! Table tests for the parsing of crash output.
 //!
-//! The samples are from gcc 12, Rust 1.100, OpenJDK 17, Python 3.11, Node.js 26 and Go 1.19, with
+//! The samples are from gcc 12, clang 14, Rust 1.100, OpenJDK 17, Python 3.11, Node.js 26 and Go 1.19, with
 //! shortened paths and stack traces.
 
 use super::*;
@@ -148,56 +148,228 @@ main.recurse(0x0?)
 \t/src/sol.go:3 +0x45
 ";
 
-/// Each sample with its expected signature and the start of its expected cause line.
-const CRASHES: [(&str, &str, &str); 17] = [
-    (UBSAN_INDEX, "sol.cpp:10:35", "sol.cpp:10:35: runtime error: index 8 out of bounds"),
+const CLANG_LIBRARY_ERROR: &str = "\
+==13785==ERROR: AddressSanitizer: SEGV on unknown address 0x0000000000c0 (pc 0x7f23c72b843e bp 0x7ffe92c96fb0 sp 0x7ffe92c96870 T0)
+    #0 0x7f23c72b843e in __vfprintf_internal stdio-common/./stdio-common/vfprintf-internal.c:722:3
+    #1 0x4424ba in fprintf (/src/solver+0x4424ba) (BuildId: 90536863bb0625df)
+    #2 0x4dd054 in main /src/12:30/include/my sol.c:10:17
+";
+
+const ASAN_UNSYMBOLIZED: &str = "\
+==13642==ERROR: AddressSanitizer: attempting double-free on 0x602000000010 in thread T0:
+    #0 0x7fb62104a730  (/lib/x86_64-linux-gnu/libasan.so.8+0x4a730)
+    #1 0x40139d  (/src/solver+0x40139d)
+";
+
+const UBSAN_ADDRESS: &str = "\
+sol (1).c:11:50: runtime error: load of address 0x7ffd8a598ba4 with insufficient space for an object of type 'int'
+";
+
+const CPP_LIBRARY_ASSERTION: &str = "\
+/usr/include/c++/12/bits/stl_vector.h:1123: std::vector<_Tp, _Alloc>::reference std::vector<_Tp, _Alloc>::operator[](size_type): Assertion '__n < this->size()' failed.
+==13657==ERROR: AddressSanitizer: ABRT on unknown address 0x000000003559 (pc 0x7fcd278a960c T0)
+    #0 0x7fcd27845471 in __GI_abort stdlib/abort.c:79
+    #1 0x4013a0 in std::vector<int>::operator[](unsigned long) /usr/include/c++/12/bits/stl_vector.h:1123
+    #2 0x4013d4 in main /src/sol.cpp:9
+";
+
+const JAVA_CHAIN: &str = "\
+Exception in thread \"main\" java.lang.RuntimeException: java.lang.ArithmeticException: / by zero
+\tat Main.main(Main.java:9)
+Caused by: java.lang.ArithmeticException: / by zero
+\tat Main.count(Main.java:3)
+\t... 1 more
+";
+
+const PYTHON_CHAIN: &str = r#"Traceback (most recent call last):
+  File "sol.py", line 3, in __init__
+    return statistics.mean([])
+  File "/usr/lib/python3.11/statistics.py", line 432, in mean
+    raise StatisticsError('mean requires at least one data point')
+statistics.StatisticsError: mean requires at least one data point
+
+The above exception was the direct cause of the following exception:
+
+Traceback (most recent call last):
+  File "sol.py", line 9, in <module>
+    raise RuntimeError("failed") from error
+RuntimeError: failed
+"#;
+
+const NODE_CHAIN: &str = "\
+sol.js:9
+throw new Error('failed', { cause });
+^
+
+Error: failed
+    at Object.<anonymous> (sol.js:9:7) {
+  [cause]: RangeError: Invalid count value: -1
+      at String.repeat (<anonymous>)
+      at count (sol.js:3:14)
+}
+
+Node.js v26.15.1
+";
+
+const GO_LIBRARY_PANIC: &str = "\
+panic: strings: negative Repeat count
+
+goroutine 1 [running]:
+strings.Repeat({0x46a3b1?, 0x1?}, 0x0?)
+\t/opt/sdk/src/strings/strings.go:538 +0x5a9
+main.main()
+\t/src/sol.go:7 +0x1d
+";
+
+/// Each sample with its expected kind and location, and its expected cause line.
+const CRASHES: &[(&str, &str, &str)] = &[
+    (
+        UBSAN_INDEX,
+        "index at sol.cpp:10:35",
+        "sol.cpp:10:35: runtime error: index 8 out of bounds for type 'int [8]'",
+    ),
+    (
+        UBSAN_ADDRESS,
+        "load of address with insufficient space for an object of type at sol (1).c:11:50",
+        "sol (1).c:11:50: runtime error: load of address with insufficient space for an object of type 'int'",
+    ),
     (
         ASAN_HEAP_OVERFLOW,
-        "heap-buffer-overflow#0inmain/src/sol.cpp:11",
-        "AddressSanitizer: heap-buffer-overflow on",
+        "heap-buffer-overflow at sol.cpp:11",
+        "sol.cpp:11: AddressSanitizer: heap-buffer-overflow",
     ),
-    (ASAN_STACK_OVERFLOW, STACK_OVERFLOW, "AddressSanitizer: stack-overflow on"),
-    (CPP_ASSERTION, "sol: sol.cpp:13: int main(int, char**)", "sol: sol.cpp:13: int main"),
-    (CPP_EXCEPTION, "'std::out_of_range'", "uncaught 'std::out_of_range': vector::_M_range_check"),
-    (RUST_PANIC, "sol.rs:5:30:", "panicked at sol.rs:5:30: index out of bounds: the len is 8"),
+    (ASAN_STACK_OVERFLOW, STACK_OVERFLOW, "sol.cpp:4: AddressSanitizer: stack-overflow"),
+    (
+        ASAN_UNSYMBOLIZED,
+        "attempting double-free at solver+0x40139d)",
+        "AddressSanitizer: attempting double-free",
+    ),
+    (CLANG_LIBRARY_ERROR, "SEGV at my sol.c:10", "my sol.c:10: AddressSanitizer: SEGV"),
+    (CPP_ASSERTION, "`argc at sol.cpp:13", "sol.cpp:13: Assertion `argc == 1' failed."),
+    (
+        CPP_LIBRARY_ASSERTION,
+        "'__n at sol.cpp:9",
+        "sol.cpp:9: Assertion '__n < this->size()' failed.",
+    ),
+    (
+        CPP_EXCEPTION,
+        "'std::out_of_range' at ?",
+        "uncaught 'std::out_of_range': vector::_M_range_check: __n (which is 2) >= this->size() (which is 2)",
+    ),
+    (
+        RUST_PANIC,
+        "index out of bounds at sol.rs:5:30:",
+        "panicked at sol.rs:5:30: index out of bounds: the len is 8 but the index is 8",
+    ),
     (RUST_STACK_OVERFLOW, STACK_OVERFLOW, STACK_OVERFLOW),
     (
         JAVA_EXCEPTION,
-        "java.lang.NumberFormatExceptionatMain.main(Main.java:5)",
-        "Exception in thread \"main\" java.lang.NumberFormatException: For input",
+        "java.lang.NumberFormatException at Main.java:5",
+        "Exception in thread \"main\" java.lang.NumberFormatException: For input string: \"A1\"",
     ),
-    (JAVA_STACK_OVERFLOW, STACK_OVERFLOW, "Exception in thread \"main\" java.lang.StackOverflow"),
-    (PYTHON_EXCEPTION, "IndexErrorFile\"sol.py\",line3,incount", "IndexError: list index"),
-    (PYTHON_STACK_OVERFLOW, STACK_OVERFLOW, "RecursionError: maximum recursion depth"),
-    (PYTHON_THREAD_EXCEPTION, "ValueErrorFile\"sol.py\",line3,inmain", "ValueError: first"),
-    (NODE_EXCEPTION, "ErroratObject.<anonymous>(sol.js:1:15)", "Error: ENOENT: no such file"),
-    (NODE_THROWN_STRING, "sol.js:1", "no board"),
+    (
+        JAVA_CHAIN,
+        "java.lang.ArithmeticException at Main.java:3",
+        "java.lang.ArithmeticException: / by zero",
+    ),
+    (
+        JAVA_STACK_OVERFLOW,
+        STACK_OVERFLOW,
+        "Exception in thread \"main\" java.lang.StackOverflowError",
+    ),
+    (PYTHON_EXCEPTION, "IndexError at sol.py:3", "IndexError: list index out of range"),
+    (
+        PYTHON_CHAIN,
+        "statistics.StatisticsError at sol.py:3",
+        "statistics.StatisticsError: mean requires at least one data point",
+    ),
+    (PYTHON_STACK_OVERFLOW, STACK_OVERFLOW, "RecursionError: maximum recursion depth exceeded"),
+    (PYTHON_THREAD_EXCEPTION, "ValueError at sol.py:3", "ValueError: first"),
+    (
+        NODE_EXCEPTION,
+        "Error at sol.js:1:15",
+        "Error: ENOENT: no such file or directory, open 'input'",
+    ),
+    (NODE_CHAIN, "RangeError at sol.js:3:14", "RangeError: Invalid count value: -1"),
+    (NODE_THROWN_STRING, " at sol.js:1", "no board"),
     (NODE_STACK_OVERFLOW, STACK_OVERFLOW, "RangeError: Maximum call stack size exceeded"),
-    (GO_PANIC, "panic/src/sol.go:7", "panic: runtime error: index out of range [8]"),
+    (GO_PANIC, "panic at sol.go:7", "panic: runtime error: index out of range [8] with length 1"),
+    (GO_LIBRARY_PANIC, "panic at sol.go:7", "panic: strings: negative Repeat count"),
     (GO_STACK_OVERFLOW, STACK_OVERFLOW, "fatal error: stack overflow"),
 ];
 
-/// Returns the signature of `sample` after replacing `from` with `to`.
-fn parse_edited_signature(sample: &str, from: &str, to: &str) -> String {
+const STACK_OVERFLOW: &str = "stack overflow";
+
+fn format_signature(signature: CrashSignature) -> String {
+    match signature {
+        CrashSignature::StackOverflow => STACK_OVERFLOW.into(),
+        CrashSignature::Panic { kind, location }
+        | CrashSignature::Error { kind, location }
+        | CrashSignature::Unsymbolized { kind, offset: location } => {
+            format!("{kind} at {}", location.as_deref().unwrap_or("?"))
+        }
+    }
+}
+
+/// Returns whether `sample` keeps its cause after `from` is replaced with `to`.
+fn is_cause_preserved(sample: &str, from: &str, to: &str) -> bool {
     assert!(sample.contains(from), "{from:?} is not in {sample}");
-    parse_crash_signature(sample.replace(from, to).as_bytes()).expect(sample)
+    let parse = |text: &str| parse_crash_signature(text.as_bytes()).expect(text);
+    parse(sample).is_same_cause(&parse(&sample.replace(from, to)))
 }
 
 #[test]
 fn parses_signature_and_cause_line() {
-    for (sample, expected_signature, expected_prefix) in CRASHES {
+    for &(sample, expected_signature, expected_line) in CRASHES {
         for stderr in [sample.to_owned(), format!("debug\n{sample}"), sample.replace('\n', "\r\n")]
         {
             let bytes = stderr.as_bytes();
-            assert_eq!(
-                parse_crash_signature(bytes).as_deref(),
-                Some(expected_signature),
-                "{stderr}"
-            );
-            let cause_line = extract_cause_line(bytes).expect(sample);
-            assert_eq!(cause_line.get(..expected_prefix.len()), Some(expected_prefix), "{stderr}");
+            let signature = parse_crash_signature(bytes).expect(sample);
+            assert_eq!(format_signature(signature), expected_signature, "{stderr}");
+            assert_eq!(extract_cause_line(bytes).expect(sample), expected_line);
             assert_eq!(is_stack_overflow(bytes), expected_signature == STACK_OVERFLOW, "{stderr}");
         }
+    }
+}
+
+/// A limit can end a solver at any byte of its report, and only the end of a long report is kept.
+#[test]
+fn truncated_report_is_parsed_without_a_panic() {
+    for (sample, ..) in CRASHES {
+        for offset in 0..sample.len() {
+            for part in <[_; 2]>::from(sample.as_bytes().split_at(offset)) {
+                assert!(extract_excerpt(part).len() <= HEAD_LINE_COUNT + 1 + TAIL_LINE_COUNT);
+            }
+        }
+    }
+}
+
+#[test]
+fn panics_without_a_location_are_compared_by_their_message() {
+    const UNWRAP: &str = "called `Result::unwrap()` on an `Err` value";
+    for (first, second, expected) in [
+        ("invalid square A1", "invalid square H8", true),
+        ("unsupported Knight", "unsupported Queen", true),
+        ("A1 is occupied", "H8 is occupied", true),
+        ("attempt to add with overflow", "attempt to subtract with overflow", false),
+        (&format!("{UNWRAP}: Empty"), &format!("{UNWRAP}: PoisonError {{ .. }}"), false),
+    ] {
+        let first_panic = CrashSignature::from_panic(first, Some("sol.rs:1:1".into()));
+        let second_panic = CrashSignature::from_panic(second, None);
+        assert_eq!(first_panic.is_same_cause(&second_panic), expected, "{first}, {second}");
+    }
+}
+
+#[test]
+fn excerpt_of_chained_exception_has_the_original_and_the_last() {
+    for (sample, expected_frame, expected_last) in [
+        (JAVA_CHAIN, "Main.java:3", "Later exception: java.lang.RuntimeException"),
+        (PYTHON_CHAIN, "line 3", "Later exception: RuntimeError: failed"),
+        (NODE_CHAIN, "sol.js:3", "Later exception: Error: failed"),
+    ] {
+        let excerpt = extract_excerpt(sample.as_bytes());
+        assert!(excerpt[1..3].concat().contains(expected_frame), "{excerpt:?}");
+        assert!(excerpt.last().unwrap().starts_with(expected_last), "{excerpt:?}");
     }
 }
 
@@ -227,9 +399,14 @@ fn signature_ignores_values_addresses_and_ids() {
         (NODE_THROWN_STRING, "no board", "8"),
         (GO_PANIC, "[8]", "[9]"),
         (GO_PANIC, "0x1d", "0x2d"),
+        (RUST_PANIC, "index out of", "another message"),
+        (ASAN_HEAP_OVERFLOW, "in main /src/", "in main /job2/"),
+        (CLANG_LIBRARY_ERROR, "10:17", "10:30"),
+        (JAVA_CHAIN, "Main.java:9", "Main.java:8"),
+        (PYTHON_CHAIN, "line 432", "line 433"),
+        (NODE_CHAIN, "sol.js:9", "sol.js:8"),
     ] {
-        let original = parse_crash_signature(sample.as_bytes()).expect(sample);
-        assert_eq!(parse_edited_signature(sample, from, to), original, "{from} -> {to}");
+        assert!(is_cause_preserved(sample, from, to), "{from} -> {to}");
     }
 }
 
@@ -248,9 +425,13 @@ fn signature_distinguishes_causes_and_locations() {
         (PYTHON_EXCEPTION, "IndexError", "KeyError"),
         (NODE_EXCEPTION, "sol.js:1", "sol.js:2"),
         (GO_PANIC, "sol.go:7", "sol.go:8"),
+        (ASAN_UNSYMBOLIZED, "40139d", "4013ff"),
+        (CPP_LIBRARY_ASSERTION, "sol.cpp:9", "sol.cpp:10"),
+        (JAVA_CHAIN, "Main.java:3", "Main.java:4"),
+        (PYTHON_CHAIN, "line 3", "line 4"),
+        (NODE_CHAIN, "sol.js:3", "sol.js:4"),
     ] {
-        let original = parse_crash_signature(sample.as_bytes()).expect(sample);
-        assert_ne!(parse_edited_signature(sample, from, to), original, "{from} -> {to}");
+        assert!(!is_cause_preserved(sample, from, to), "{from} -> {to}");
     }
 }
 

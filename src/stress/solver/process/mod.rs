@@ -1,28 +1,31 @@
 //! A solver that runs as a child process.
 
 mod os;
+mod stdin_file;
 mod supervisor;
+mod symbolizer;
 mod work_directory;
 
-use std::fs::{self, File};
-use std::io::{self, Seek, Write};
-use std::path::{MAIN_SEPARATOR_STR, Path};
+use std::path::Path;
 use std::process::Stdio;
 use std::time::{Duration, SystemTime};
+use std::{fs, io};
 
 use bstr::ByteSlice;
 
-use super::executable::Executable;
+use super::executable::{Executable, StackTraceMode};
 use super::program::Program;
 use super::{ScreenableSolver, Solver};
 use crate::buffer::Buffer;
 use crate::stress::batch::Batch;
 use crate::stress::pool::Pool;
-use crate::stress::report::{Build, Run};
+use crate::stress::report::{Build, Run, Verdict};
 use os::Launcher;
 pub(crate) use os::{Monitor, create_link};
+use stdin_file::StdinFile;
 use supervisor::Supervisor;
 pub(crate) use supervisor::{RunLimits, run_to_completion};
+use symbolizer::Symbolizer;
 use work_directory::WorkDirectory;
 pub(crate) use work_directory::is_inside_work_directory;
 
@@ -39,6 +42,7 @@ pub(crate) struct ProcessSolver<'a> {
     jobs: Pool<Job<'a>>,
     /// Buffers for input text. Allocating one for each large batch would cost page faults.
     buffers: Pool<Buffer>,
+    symbolizer: Symbolizer,
     /// The files named in the command line, with their initial modification times.
     command_files: Vec<(&'a Path, SystemTime)>,
 }
@@ -74,17 +78,18 @@ impl<'a> ProcessSolver<'a> {
             temp_directory,
             jobs: Pool::default(),
             buffers: Pool::default(),
+            symbolizer: Symbolizer::default(),
             command_files,
         }
     }
 
-    fn create_job(&self) -> io::Result<Job<'a>> {
+    fn create_job(&self, executable: &Executable) -> io::Result<Job<'a>> {
         let names: Vec<&Path> = self.program.iter_io_files().collect();
         let create_directory = |temp_directory| {
-            WorkDirectory::new(temp_directory, &self.executable.directory_contents, &names)
+            WorkDirectory::new(temp_directory, &executable.directory_contents, &names)
         };
         let directory = self.temp_directory.map(create_directory).transpose()?;
-        let mut command = self.executable.to_command();
+        let mut command = executable.to_command();
         command.args(&self.program.args);
         if let Some(WorkDirectory { path, .. }) = &directory {
             command.current_dir(path).env("PWD", path);
@@ -107,10 +112,10 @@ impl<'a> ProcessSolver<'a> {
             // Close the file immediately: on Windows, `fopen_s` cannot open a file that has a
             // writer.
             Some(path) => fs::write(path, input.text).map(|()| None)?,
-            None => Some(create_stdin_file(input.text)?),
+            None => Some(StdinFile::new(input.text)?),
         };
         let stdin = match &stdin_file {
-            Some(file) => file.try_clone()?.into(),
+            Some(file) => file.to_stdio()?,
             None => Stdio::null(),
         };
 
@@ -126,18 +131,26 @@ impl<'a> ProcessSolver<'a> {
             return Ok(None);
         };
         run.build = self.executable.build;
-        if let Some(mut file) = stdin_file {
-            run.ignored_input = file.stream_position()? == 0;
+        if let Some(file) = stdin_file {
+            run.ignored_input = !file.was_read()?;
         }
         if let Some(directory) = &job.directory {
-            // Strip the working directory from paths, since it is deleted before they are read.
-            let prefix = directory.path.to_string_lossy() + MAIN_SEPARATOR_STR;
-            run.stderr = run.stderr.replace(format!("file://{prefix}"), "").replace(&*prefix, "");
+            run.stderr = directory.remove_temporary_paths(&run.stderr);
             if run.stdout.is_empty() || run.ignored_input {
                 run.made_files = directory.list_created_files();
             }
         }
         Ok(Some(run))
+    }
+
+    /// Runs the solver on `input` with symbolized stacks, and returns its standard error. Ignores I/O
+    /// errors, so that the original crash is still reported.
+    fn rerun_with_symbols(&self, input: InputText, limits: RunLimits) -> Option<Vec<u8>> {
+        let stack_trace_mode = StackTraceMode::Symbolized;
+        let executable = Executable { stack_trace_mode, ..self.executable.clone() };
+        let mut job = self.create_job(&executable).ok()?;
+        let limits = RunLimits { timeout: limits.timeout.max(self.get_timeout()), ..limits };
+        Some(self.run_solver_in_job(&mut job, input, limits).ok()??.stderr)
     }
 
     fn get_memory_limit(&self) -> u64 {
@@ -153,7 +166,19 @@ impl<'a> ProcessSolver<'a> {
 
 impl ScreenableSolver for ProcessSolver<'_> {
     fn run_text(&self, input: InputText, limits: RunLimits) -> io::Result<Option<Run>> {
-        self.jobs.with_item(|| self.create_job(), |job| self.run_solver_in_job(job, input, limits))
+        let create_job = || self.create_job(self.executable);
+        let mut run =
+            self.jobs.with_item(create_job, |job| self.run_solver_in_job(job, input, limits))?;
+        if let Some(Run { verdict: Verdict::Crash, stderr, .. }) = &mut run
+            && self.executable.stack_trace_mode == StackTraceMode::Unsymbolized
+        {
+            self.symbolizer.symbolize_stack(stderr, || self.rerun_with_symbols(input, limits));
+            // A cancelled rerun leaves the stack unsymbolized, which looks like another crash.
+            if (limits.is_cancelled)() {
+                return Ok(None);
+            }
+        }
+        Ok(run)
     }
 }
 
@@ -184,16 +209,6 @@ impl Solver for ProcessSolver<'_> {
     fn has_changed(&self) -> bool {
         self.command_files.iter().any(|&(path, time)| get_modified_time(path) != Some(time))
     }
-}
-
-/// Creates a file that contains `text`, for use as standard input, as judges and shells provide it.
-/// Unlike a pipe, it cannot block the writer, and its shared offset shows whether the solver read
-/// it.
-fn create_stdin_file(text: &[u8]) -> io::Result<File> {
-    let mut file = os::create_anonymous_file()?;
-    file.write_all(text)?;
-    file.rewind()?;
-    Ok(file)
 }
 
 fn get_modified_time(file: &Path) -> Option<SystemTime> {

@@ -7,8 +7,11 @@
 
 use std::collections::{HashMap, HashSet};
 use std::ffi::OsString;
-use std::path::{Component, Path, PathBuf};
+use std::path::{Component, MAIN_SEPARATOR_STR, Path, PathBuf};
 use std::{env, fs, io};
+
+use bstr::ByteSlice;
+use percent_encoding::percent_decode;
 
 use super::os;
 use crate::stress::solver::executable::DirectoryContents;
@@ -16,6 +19,8 @@ use crate::stress::solver::executable::DirectoryContents;
 pub(super) struct WorkDirectory {
     /// The solver's working directory.
     pub(super) path: PathBuf,
+    /// The directory that mirrors `/`.
+    root: PathBuf,
     /// The names in `path` before the first run.
     initial_names: HashSet<OsString>,
     /// The solver's input and output files.
@@ -76,6 +81,7 @@ impl WorkDirectory {
             path,
             io_files: files.iter().map(|file| mirror_path(file)).collect(),
             links_user_files: contents.links_user_files,
+            root,
         })
     }
 
@@ -85,6 +91,15 @@ impl WorkDirectory {
         for path in created.iter().map(|name| self.path.join(name)).chain(self.io_files.clone()) {
             let _ = fs::remove_file(&path).or_else(|_| fs::remove_dir_all(&path));
         }
+    }
+
+    /// Replaces the temporary paths in `text`, which differ between jobs and are deleted before
+    /// anyone reads them, with the paths that they mirror.
+    pub(super) fn remove_temporary_paths(&self, text: &[u8]) -> Vec<u8> {
+        let get_prefix = |path: &Path| path.join("").into_os_string().into_encoded_bytes();
+        convert_file_urls(text)
+            .replace(get_prefix(&self.path), "")
+            .replace(get_prefix(&self.root), MAIN_SEPARATOR_STR)
     }
 
     /// Returns the sorted names of the files that runs have created, other than the input and
@@ -116,6 +131,18 @@ pub(crate) fn is_inside_work_directory(name: &Path) -> bool {
         }
     }
     name.file_name().is_some()
+}
+
+/// Replaces each `file:` URL in `text`, by which Node.js names an ES module, with its path.
+fn convert_file_urls(text: &[u8]) -> Vec<u8> {
+    let mut parts = text.split_str(if cfg!(windows) { "file:///" } else { "file://" });
+    let mut converted = parts.next().unwrap_or_default().to_vec();
+    for part in parts {
+        let (url, rest) = part.split_at(part.find_byteset(" \n").unwrap_or(part.len()));
+        converted.extend(percent_decode(&url.replace("/", MAIN_SEPARATOR_STR)));
+        converted.extend(rest);
+    }
+    converted
 }
 
 /// Resolves `name` lexically against `start`, and adds every directory that it traverses to
