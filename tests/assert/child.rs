@@ -39,6 +39,7 @@ impl ChildTest {
             .current_dir(&directory)
             .env(CHILD_VARIABLE, "1")
             .env(if cfg!(windows) { "TMP" } else { "TMPDIR" }, directory.path())
+            .env_remove("ONEMOVE_SEED")
             .env_remove("RUST_BACKTRACE")
             .env_remove("RUST_TEST_NOCAPTURE")
             .envs(variables.iter().copied())
@@ -50,10 +51,10 @@ impl ChildTest {
         Self { process, output: BufReader::new(reader), directory }
     }
 
-    /// Returns the output up to the end of the next report, whose last line is the seed.
+    /// Returns the output up to the end of the next report, whose last line says how to rerun it.
     pub fn read_report(&mut self) -> String {
         let mut output = String::new();
-        while !output.contains("\nSeed: ") {
+        while !output.contains("\nRerun: ") {
             assert_ne!(self.output.read_line(&mut output).unwrap(), 0, "no report in:\n{output}");
         }
         output
@@ -65,6 +66,14 @@ impl ChildTest {
         let mut output = String::new();
         self.output.read_to_string(&mut output).unwrap();
         (self.process.wait().unwrap(), output)
+    }
+
+    /// Asserts that the child's test fails, and returns its output.
+    #[track_caller]
+    pub fn wait_for_failure(mut self) -> String {
+        let (status, output) = self.wait_for_exit();
+        assert_eq!(status.code(), Some(101), "{output}");
+        output
     }
 
     /// Returns the argument that the solver passed to [`record_argument`].

@@ -1,4 +1,4 @@
-//! What the `assert` functions print if a solver panics, hangs or aborts. Each test runs its
+//! What the `assert` functions print if a solver fails, panics, hangs or aborts. Each test runs its
 //! assertion in a child test process.
 
 #[expect(dead_code, reason = "shared with the CLI tests")]
@@ -13,3 +13,4 @@ mod helpers;
 mod aborts;
 mod hangs;
 mod panics;
+mod seeds;

@@ -4,26 +4,32 @@ mod diagnostics;
 mod os;
 mod panic_hook;
 mod reporter;
+mod seed;
 mod watchdog;
 
+use std::cell::RefCell;
 use std::fmt::Display;
 use std::num::NonZeroUsize;
 use std::panic::Location;
-use std::sync::Mutex;
+use std::sync::atomic::Ordering::Relaxed;
 
 use super::config::Hunt;
 use super::error::HuntError;
-use super::report::Outcome;
+use super::report::text::get_shrinking_advice;
+use super::report::{Finding, Outcome, Shrinking};
 use super::search::CaseSequence;
 use super::solver::{Builds, CaseFunction, Solver, TextFunction};
 use crate::chess::{Board, Case};
 use crate::render::Colour;
 use diagnostics::Diagnostics;
+use seed::Seed;
 
 /// Asserts that `solver` is correct on 100,000 cases, which include every pair of pieces.
 ///
-/// `solver` may return any integer type. The seed is fixed, so the test is deterministic. Use
-/// [`Hunt::assert_case`] to set options.
+/// `solver` may return any integer type. Use [`Hunt::assert_case`] to set options.
+///
+/// The seed is 0, so the test is deterministic, unless the environment variable `ONEMOVE_SEED` is
+/// another number or `random`.
 ///
 /// ```
 /// onemove::stress::assert_case_solver(|case| case.board().captures().count());
@@ -48,9 +54,9 @@ use diagnostics::Diagnostics;
 /// # Panics
 ///
 /// Panics if `solver` returns a wrong count or panics. The message has the minimal input and the
-/// seed.
+/// seed. Also panics if `ONEMOVE_SEED` is invalid.
 #[track_caller]
-pub fn assert_case_solver<N: Display>(solver: impl FnMut(&Case) -> N + Send) {
+pub fn assert_case_solver<N: Display>(solver: impl FnMut(&Case) -> N) {
     Hunt::default().assert_case(solver);
 }
 
@@ -75,7 +81,7 @@ pub fn assert_case_solver<N: Display>(solver: impl FnMut(&Case) -> N + Send) {
 /// Panics if `solver` returns wrong output or panics. The message has the minimal input and the
 /// seed.
 #[track_caller]
-pub fn assert_text_solver(solver: impl FnMut(&str) -> String + Send) {
+pub fn assert_text_solver(solver: impl FnMut(&str) -> String) {
     Hunt::default().assert_text(solver);
 }
 
@@ -93,7 +99,7 @@ pub fn assert_text_solver(solver: impl FnMut(&str) -> String + Send) {
 /// Panics if `solver` returns a wrong count or panics. The message has the minimal board and the
 /// seed.
 #[track_caller]
-pub fn assert_solver<N: Display>(solver: impl FnMut(&Board) -> N + Send) {
+pub fn assert_solver<N: Display>(solver: impl FnMut(&Board) -> N) {
     Hunt::default().assert(solver);
 }
 
@@ -101,7 +107,8 @@ pub fn assert_solver<N: Display>(solver: impl FnMut(&Board) -> N + Send) {
 /// A function is always called on the calling thread, so [`jobs`](Self::jobs) has no effect.
 ///
 /// Only the `assert` methods [print, and install a panic hook and a signal
-/// handler](assert_case_solver#panics-hangs-and-stack-overflows).
+/// handler](assert_case_solver#panics-hangs-and-stack-overflows). They also read `ONEMOVE_SEED`, if
+/// [`seed`](Self::seed) is 0.
 impl Hunt<'_> {
     /// Stress-tests `solver`, a function from a case to a count of any integer type.
     ///
@@ -110,9 +117,9 @@ impl Hunt<'_> {
     /// Returns [`HuntError::Recipe`] if the recipe is invalid.
     pub fn case_function<N: Display>(
         &self,
-        solver: impl FnMut(&Case) -> N + Send,
+        solver: impl FnMut(&Case) -> N,
     ) -> Result<Outcome, HuntError> {
-        self.test_function(&CaseFunction { function: Mutex::new(solver), observer: None })
+        self.test_function(&CaseFunction { function: RefCell::new(solver).into(), observer: None })
     }
 
     /// Stress-tests `solver`, a function from input text to output text.
@@ -120,11 +127,8 @@ impl Hunt<'_> {
     /// # Errors
     ///
     /// Returns [`HuntError::Recipe`] if the recipe is invalid.
-    pub fn text_function(
-        &self,
-        solver: impl FnMut(&str) -> String + Send,
-    ) -> Result<Outcome, HuntError> {
-        self.test_function(&TextFunction { function: Mutex::new(solver), observer: None })
+    pub fn text_function(&self, solver: impl FnMut(&str) -> String) -> Result<Outcome, HuntError> {
+        self.test_function(&TextFunction { function: RefCell::new(solver).into(), observer: None })
     }
 
     /// Stress-tests `solver`, a function from a board to a count of any integer type.
@@ -134,57 +138,85 @@ impl Hunt<'_> {
     /// Returns [`HuntError::Recipe`] if the recipe is invalid.
     pub fn function<N: Display>(
         &self,
-        mut solver: impl FnMut(&Board) -> N + Send,
+        mut solver: impl FnMut(&Board) -> N,
     ) -> Result<Outcome, HuntError> {
         self.case_function(|case| solver(&case.board()))
     }
 
     /// Runs [`assert_case_solver`] on `solver` with this configuration.
     #[track_caller]
-    pub fn assert_case<N: Display>(&self, solver: impl FnMut(&Case) -> N + Send) {
-        let function = Mutex::new(solver);
-        let diagnostics = Diagnostics::install(Location::caller(), self.seed);
-        self.assert_no_failure(
-            &CaseFunction { function, observer: Some(&diagnostics) },
-            &diagnostics,
-        );
+    pub fn assert_case<N: Display>(&self, solver: impl FnMut(&Case) -> N) {
+        let function = RefCell::new(solver).into();
+        self.assert_no_failure(|config, observer| {
+            config.test_function(&CaseFunction { function, observer: Some(observer) })
+        });
     }
 
     /// Runs [`assert_text_solver`] on `solver` with this configuration.
     #[track_caller]
-    pub fn assert_text(&self, solver: impl FnMut(&str) -> String + Send) {
-        let function = Mutex::new(solver);
-        let diagnostics = Diagnostics::install(Location::caller(), self.seed);
-        self.assert_no_failure(
-            &TextFunction { function, observer: Some(&diagnostics) },
-            &diagnostics,
-        );
+    pub fn assert_text(&self, solver: impl FnMut(&str) -> String) {
+        let function = RefCell::new(solver).into();
+        self.assert_no_failure(|config, observer| {
+            config.test_function(&TextFunction { function, observer: Some(observer) })
+        });
     }
 
     /// Runs [`assert_solver`] on `solver` with this configuration.
     #[track_caller]
-    pub fn assert<N: Display>(&self, mut solver: impl FnMut(&Board) -> N + Send) {
+    pub fn assert<N: Display>(&self, mut solver: impl FnMut(&Board) -> N) {
         self.assert_case(|case| solver(&case.board()));
     }
 
     fn test_function(&self, solver: &dyn Solver) -> Result<Outcome, HuntError> {
         let sequence = CaseSequence::new(self.seed, &self.recipe, self.mixed)?;
-        // A pool thread that waits inside a function that uses rayon could steal another run, and
-        // deadlock on the function's lock. Calls of an `FnMut` cannot overlap in any case.
+        // One job keeps every call on this thread, which `LocalFunction` requires.
         let config = Hunt { jobs: NonZeroUsize::MIN, ..self.clone() };
         config.search_and_shrink(&sequence, None, &Builds::from_optimised(solver))
     }
 
-    /// Tests `solver`, whose observer is `diagnostics`, and panics unless it passes.
+    /// Calls `stress_test` with the configuration and the observer of its solver, and panics unless
+    /// it passes.
     #[track_caller]
-    fn assert_no_failure(&self, solver: &dyn Solver, diagnostics: &Diagnostics) {
-        match diagnostics.watch_calls(|| self.test_function(solver)) {
-            Ok(Outcome { finding: Some(mut finding), .. }) => {
-                diagnostics.add_panic_location(&mut finding.minimal);
-                panic!("{}\nSeed: {}", finding.describe(Colour::Off), self.seed)
+    fn assert_no_failure(
+        &self,
+        stress_test: impl FnOnce(&Hunt, &Diagnostics) -> Result<Outcome, HuntError>,
+    ) {
+        let seed = match Seed::select(self.seed) {
+            Ok(seed) => seed,
+            Err(message) => panic!("{message}"),
+        };
+        let config = Hunt { seed: seed.value, ..self.clone() };
+        let diagnostics = Diagnostics::install(Location::caller(), seed);
+        match diagnostics.watch_calls(|| stress_test(&config, &diagnostics)) {
+            Ok(Outcome { finding: Some(finding), .. }) => {
+                panic!("{}\n{seed}", format_failure(&finding, &diagnostics))
             }
             Ok(outcome) => assert!(!outcome.was_interrupted, "the stress test was interrupted"),
             Err(error) => panic!("{error}"),
         }
     }
+}
+
+/// Formats the report on `finding`. If one case fails, adds a line of Rust that builds it.
+fn format_failure(finding: &Finding, diagnostics: &Diagnostics) -> String {
+    const POISONED_LOCK_ADVICE: &str = "The panic poisoned a lock, so the input could not be shrunk. \
+        To shrink it, lock with `.unwrap_or_else(|error| error.into_inner())`.";
+    let mut report = finding.describe(Colour::Off);
+    let mut case = match &finding.minimal.batch.cases[..] {
+        [(_, case)] => Some(case),
+        _ => None,
+    };
+    // A solver whose lock is poisoned only appears to be flaky.
+    if finding.shrinking == Shrinking::Unsteady
+        && diagnostics.has_poisoned_lock.load(Relaxed)
+        && let Some(advice) = get_shrinking_advice(finding)
+    {
+        report = report.replace(&advice, POISONED_LOCK_ADVICE);
+        case = diagnostics.first_panic_case.get();
+    }
+    if let Some(case) = case {
+        report += &format!("\nFor a regression test (expected {}):\n", case.board().count());
+        report += &format!("  let case: onemove::Case = \"{case}\".parse().unwrap();\n");
+    }
+    report
 }

@@ -9,6 +9,7 @@ use arrayvec::ArrayVec;
 
 use super::os::{self, SignalSafePath};
 use super::panic_hook::{CapturedPanic, for_each_captured_panic};
+use super::seed::Seed;
 use crate::render::escape_path;
 use crate::stress::solver::ActiveRun;
 
@@ -18,7 +19,7 @@ const MAX_REPORT_LEN: usize = 4096;
 /// The reporter of one assertion. Everything that needs an allocation is prepared in advance.
 pub(super) struct CallReporter {
     assertion: &'static Location<'static>,
-    seed: u64,
+    seed: Seed,
     /// Where the input of a text solver is saved. The file exists only after a report, and only
     /// until the assertion returns or panics.
     input_path: SignalSafePath,
@@ -26,7 +27,7 @@ pub(super) struct CallReporter {
 }
 
 impl CallReporter {
-    pub(super) fn new(assertion: &'static Location<'static>, seed: u64) -> Self {
+    pub(super) fn new(assertion: &'static Location<'static>, seed: Seed) -> Self {
         let random_id = RandomState::new().hash_one(());
         let path = env::temp_dir().join(format!("onemove-{random_id:016x}.in"));
         let escaped_input_path = escape_path(&path);
@@ -64,7 +65,7 @@ impl CallReporter {
             case.pieces().iter().try_for_each(|piece| write!(report, " {piece}"))?;
             writeln!(report)?;
         }
-        writeln!(report, "Seed: {}", self.seed)?;
+        writeln!(report, "{}", self.seed)?;
         // A panic that cannot unwind aborts, and the hook has suppressed its message.
         for_each_captured_panic(|CapturedPanic { location, message }| {
             let _ = writeln!(report, "Panic at {location}: {message:?}");

@@ -4,25 +4,30 @@ use std::cell::{Cell, RefCell};
 use std::fmt::{self, Display};
 use std::io;
 use std::panic::{AssertUnwindSafe, catch_unwind};
+use std::sync::Arc;
 use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
-use std::sync::{Arc, Mutex};
 use std::time::Instant;
+
+use fragile::Fragile;
 
 use super::{RunLimits, Solver};
 use crate::chess::Case;
 use crate::stress::batch::Batch;
 use crate::stress::report::{Run, Termination, Verdict};
-use crate::sys::lock_mutex;
+
+/// A function that is only called on the thread that wrapped it, so that it need not be `Send`. A
+/// call on any other thread panics.
+pub(crate) type LocalFunction<F> = Fragile<RefCell<F>>;
 
 /// A function that returns the capture count of one case.
 pub(crate) struct CaseFunction<'a, F> {
-    pub(crate) function: Mutex<F>,
+    pub(crate) function: LocalFunction<F>,
     pub(crate) observer: Option<&'a dyn RunObserver>,
 }
 
 /// A function from input text to output text.
 pub(crate) struct TextFunction<'a, F> {
-    pub(crate) function: Mutex<F>,
+    pub(crate) function: LocalFunction<F>,
     pub(crate) observer: Option<&'a dyn RunObserver>,
 }
 
@@ -47,10 +52,10 @@ impl ActiveRun {
     }
 }
 
-impl<N: Display, F: FnMut(&Case) -> N + Send> Solver for CaseFunction<'_, F> {
+impl<N: Display, F: FnMut(&Case) -> N> Solver for CaseFunction<'_, F> {
     fn run_batch(&self, batch: &Batch, limits: RunLimits) -> io::Result<Option<Run>> {
         let active_run = ActiveRun::new(batch, None);
-        let mut function = lock_mutex(&self.function);
+        let mut function = self.function.get().borrow_mut();
         let run = run_with_observer(&active_run, self.observer, &mut |stdout| {
             for (index, (_, case)) in batch.cases.iter().enumerate() {
                 if (limits.is_cancelled)() {
@@ -64,11 +69,11 @@ impl<N: Display, F: FnMut(&Case) -> N + Send> Solver for CaseFunction<'_, F> {
     }
 }
 
-impl<F: FnMut(&str) -> String + Send> Solver for TextFunction<'_, F> {
+impl<F: FnMut(&str) -> String> Solver for TextFunction<'_, F> {
     fn run_batch(&self, batch: &Batch, _: RunLimits) -> io::Result<Option<Run>> {
         let active_run = ActiveRun::new(batch, Some(batch.input()));
         let input = active_run.text.as_deref().unwrap_or_default();
-        let mut function = lock_mutex(&self.function);
+        let mut function = self.function.get().borrow_mut();
         Ok(Some(run_with_observer(&active_run, self.observer, &mut |stdout| {
             let _ = stdout.write_str(&function(input));
         })))
