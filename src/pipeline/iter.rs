@@ -162,14 +162,29 @@ impl<'a> Cases<'a> {
         Ok(Self { chunks: ChunkReader::open(input, chunk_bytes)?, text: Buffer::default() })
     }
 
-    /// Loads the next chunk's cases, of which there can be none, into `text`.
-    fn refill_text(&mut self) -> Option<Result<(), Error>> {
+    /// Loads the next chunk's cases, of which there can be none, into `text`. Omits the input's first
+    /// `skip_count` cases, and returns how many of them have been read.
+    fn refill_text(&mut self, skip_count: u64) -> Option<Result<u64, Error>> {
         let level = self.chunks.level;
         self.text.clear();
         Some(self.chunks.read_next_chunk(&mut ())?.map(|chunk| {
-            let all_cases = 0..chunk.get_last_case_number() + 1 - chunk.get_first_case_number();
-            chunk.copy_cases(level, std::iter::once(all_cases), &mut self.text);
+            let (start, end) = (chunk.get_first_case_number() - 1, chunk.get_last_case_number());
+            if skip_count < end {
+                let indices = skip_count.saturating_sub(start)..end - start;
+                chunk.copy_cases(level, std::iter::once(indices), &mut self.text);
+            }
+            skip_count.min(end)
         }))
+    }
+
+    /// Reads one chunk, and omits those of its cases that are among the input's first `skip_count`,
+    /// which must be below T. Returns how many cases have been omitted in total.
+    pub(crate) fn skip_chunk(&mut self, skip_count: u64) -> Result<u64, Error> {
+        self.refill_text(skip_count).unwrap_or(Ok(skip_count))
+    }
+
+    pub(crate) fn set_level(&mut self, level: VectorLevel) {
+        self.chunks.level = level;
     }
 
     /// Returns T, the case count in the header.
@@ -196,7 +211,7 @@ impl Iterator for Cases<'_> {
     #[inline]
     fn next(&mut self) -> Option<Self::Item> {
         while self.text.is_empty() {
-            if let Err(error) = self.refill_text()? {
+            if let Err(error) = self.refill_text(0)? {
                 return Some(Err(error));
             }
         }

@@ -8,4 +8,5 @@ mod text;
 pub(crate) use escape::escape_path;
 pub use escape::printable;
 pub use svg::svg;
+pub(crate) use text::format_grid;
 pub use text::{Colour, text};

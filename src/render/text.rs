@@ -39,24 +39,8 @@ pub enum Colour {
 /// # Ok::<(), onemove::PieceError>(())
 /// ```
 pub fn text(board: &Board, colour: Colour) -> String {
-    let colorize = |kind: Kind, text: String| match colour {
-        Colour::Off => text,
-        Colour::Ansi => format!("\x1b[1;{}m{text}\x1b[0m", get_ansi_color(kind)),
-    };
-    let mut output = String::new();
-    let squares: Vec<Square> = Square::all().collect();
-    for row in squares.chunks(8).rev() {
-        output.extend([char::from(row[0].to_text()[0]), ' ']);
-        for &square in row {
-            let letter =
-                board.get(square).map(|Piece { kind, .. }| colorize(kind, kind.letter().into()));
-            output.extend([" ", letter.as_deref().unwrap_or(".")]);
-        }
-        output.push('\n');
-    }
-    output += "   1 2 3 4 5 6 7 8\n\n";
-
-    let format_piece = |piece: Piece| colorize(piece.kind, piece.to_string());
+    let mut output = format_grid(board, colour) + "\n";
+    let format_piece = |piece: Piece| colorize_text(piece.to_string(), piece.kind, colour);
     let captures: Vec<Capture> = board.captures().collect();
     for group in captures.chunk_by(|a, b| a.taker == b.taker) {
         let targets: Vec<String> =
@@ -64,6 +48,29 @@ pub fn text(board: &Board, colour: Colour) -> String {
         let _ = writeln!(output, "{} takes {}", format_piece(group[0].taker), targets.join(", "));
     }
     output + &format!("Total: {}\n", captures.len())
+}
+
+/// Renders `board` as in [`text`], without its captures.
+pub(crate) fn format_grid(board: &Board, colour: Colour) -> String {
+    let mut output = String::new();
+    let squares: Vec<Square> = Square::all().collect();
+    for row in squares.chunks(8).rev() {
+        output.extend([char::from(row[0].to_text()[0]), ' ']);
+        for &square in row {
+            let format_piece =
+                |Piece { kind, .. }| colorize_text(kind.letter().into(), kind, colour);
+            output.extend([" ", board.get(square).map(format_piece).as_deref().unwrap_or(".")]);
+        }
+        output.push('\n');
+    }
+    output + "   1 2 3 4 5 6 7 8\n"
+}
+
+fn colorize_text(text: String, kind: Kind, colour: Colour) -> String {
+    match colour {
+        Colour::Off => text,
+        Colour::Ansi => format!("\x1b[1;{}m{text}\x1b[0m", get_ansi_color(kind)),
+    }
 }
 
 fn get_ansi_color(kind: Kind) -> u8 {

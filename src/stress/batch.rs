@@ -22,7 +22,7 @@ pub struct Batch {
     pub(super) blank_line_count: usize,
     pub(super) origin: Origin,
     /// The original text of an input file, if it is sent instead of the normalized text.
-    verbatim_text: Option<Vec<u8>>,
+    verbatim_text: Option<Arc<[u8]>>,
 }
 
 /// The source of a batch's cases.
@@ -93,7 +93,7 @@ impl Batch {
         self.blank_line_count = count_consecutive_blank_lines(text);
         let has_text = |line: &&[u8]| !line.is_empty();
         if trimmed_lines().filter(has_text).eq(self.input().as_bytes().lines().filter(has_text)) {
-            self.verbatim_text = Some(text.to_vec());
+            self.verbatim_text = Some(text.into());
         }
     }
 
@@ -167,7 +167,7 @@ impl Batch {
     pub(super) fn to_normalized(&self) -> Option<Self> {
         let verbatim_text = self.verbatim_text.as_ref()?;
         let normalized = self.with_cases(self.cases.to_vec());
-        (normalized.input().as_bytes() != verbatim_text).then_some(normalized)
+        (normalized.input().as_bytes() != &**verbatim_text).then_some(normalized)
     }
 
     /// Returns this batch with `feature` removed from its verbatim text, or `None` if the text does
@@ -175,7 +175,8 @@ impl Batch {
     pub(super) fn without_formatting_feature(&self, feature: FormattingFeature) -> Option<Self> {
         let verbatim_text = self.verbatim_text.as_ref()?;
         let text = feature.remove_from_text(verbatim_text);
-        (text != *verbatim_text).then(|| Self { verbatim_text: Some(text), ..self.clone() })
+        (*text != **verbatim_text)
+            .then(|| Self { verbatim_text: Some(text.into()), ..self.clone() })
     }
 
     /// Returns the same cases with `blank_line_count` blank lines between them.
@@ -198,6 +199,11 @@ impl Batch {
             (_, [(number, _)]) => format!("case {number}"),
             (_, []) => "an empty file".to_owned(),
         }
+    }
+
+    /// Returns a batch of the cases with `indices`, with the same origin and blank-line setting.
+    pub(super) fn select_cases(&self, indices: impl IntoIterator<Item = usize>) -> Self {
+        self.with_cases(indices.into_iter().map(|index| self.cases[index].clone()))
     }
 
     /// Returns a batch of `cases` with the same origin and blank-line setting.

@@ -8,6 +8,7 @@ use std::time::Duration;
 use super::batch::Batch;
 use crate::chess::Case;
 use crate::generate::Recipe;
+use crate::sys::VectorLevel;
 
 /// A stress test: the options for searching for a failure and shrinking it.
 ///
@@ -33,7 +34,12 @@ pub struct Hunt<'a> {
     pub mixed: bool,
     /// The maximum number of cases in the search. The default is 100,000.
     pub cases: Option<u64>,
-    /// The time budget of the search. It never shortens the edge cases, the boundary tests or the
+    /// The number of cases to omit from the start of a corpus, counted across its inputs. The other
+    /// cases keep their numbers. The default is 0.
+    ///
+    /// To continue a search that ended early, add its [`Outcome::cases`](super::Outcome::cases).
+    pub skip: u64,
+    /// The time budget of the search. It starts after the edge cases, the boundary tests and the
     /// fixed swarm files, and its expiry cancels no run other than a screening run.
     pub time: Option<Duration>,
     /// The maximum number of cases in one run, apart from screening runs.
@@ -57,6 +63,8 @@ pub struct Hunt<'a> {
     pub keep_going: bool,
     /// The time budget of shrinking and grouping. No new candidate is tried after it expires.
     pub shrink_time: Duration,
+    /// The SIMD level for reading a corpus and for screening runs. It never affects the result.
+    pub vector_level: VectorLevel,
     /// A cancellation flag. Setting it stops the stress test immediately, with the result so far.
     pub interrupt: Option<&'a AtomicBool>,
     /// A callback that is invoked after each run that makes progress.
@@ -111,6 +119,7 @@ impl Default for Hunt<'_> {
             recipe: Recipe::default(),
             mixed: true,
             cases: Some(100_000),
+            skip: 0,
             time: None,
             batch: Self::BATCH,
             screening: true,
@@ -118,6 +127,7 @@ impl Default for Hunt<'_> {
             final_blank_lines: true,
             keep_going: false,
             shrink_time: Self::SHRINK_TIME,
+            vector_level: VectorLevel::default(),
             interrupt: None,
             progress: &|_| {},
         }

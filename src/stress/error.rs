@@ -29,6 +29,10 @@ pub enum HuntError {
         escape_path(.0)
     )]
     FileName(PathBuf),
+    /// The sanitizer build timed out, although it has five times [`Program::timeout`](super::Program::timeout).
+    /// The string describes the input. [`Program::sanitizer`](super::Program::sanitizer) disables that build.
+    #[error("the sanitizer build timed out on {0}")]
+    SanitizerTimeout(String),
     /// The recipe is invalid: no board satisfies it.
     #[error(transparent)]
     Recipe(#[from] RecipeError),

@@ -2,11 +2,12 @@
 
 use std::collections::{HashMap, HashSet};
 use std::fs::File;
-use std::io::{self, BufReader, BufWriter, Read, Seek, Write};
+use std::io::{self, BufReader, Read, Seek, Write};
 use std::sync::Arc;
 
 use super::batch::{Batch, Origin};
-use super::report::{CaseLocation, Run, Verdict};
+use super::evaluator::{CaseFailure, FailureKind};
+use super::report::Run;
 use crate::buffer::Buffer;
 use crate::check::{Spool, wrap_temp_file_error};
 use crate::chess::Case;
@@ -14,35 +15,12 @@ use crate::error::Error;
 use crate::format::write_case;
 use crate::io::Input;
 
-/// The maximum number of groups for each [`FailureKind`]. A case that would need another group
-/// stays ungrouped.
+/// The maximum number of groups of wrong answers, and of other failures. A case that would need
+/// another group stays ungrouped.
 pub(super) const MAX_GROUP_COUNT: usize = 100;
 
-/// The maximum number of wrong answers whose run stays in memory.
+/// The maximum number of wrong answers whose preceding cases stay in memory.
 const MAX_CONTEXT_COUNT: usize = 500;
-
-/// A case that failed in a run within the problem's limits.
-#[derive(Clone)]
-pub(super) struct CaseFailure {
-    pub(super) run: Arc<Run>,
-    /// The index of the case in the run's batch.
-    pub(super) case_index: usize,
-    pub(super) kind: FailureKind,
-}
-
-#[derive(Clone, Copy)]
-pub(super) enum FailureKind {
-    WrongAnswer {
-        /// The solver's answer minus the correct one.
-        error: i16,
-        /// Whether the run consists of failing cases from several files, and so lacks the cases
-        /// that originally preceded this case.
-        is_reordered: bool,
-    },
-    /// The run [failed as a whole](Run::has_failed_as_whole), and removing its last case prevents
-    /// that failure.
-    WholeRun,
-}
 
 /// A failing case with its position.
 #[derive(Clone)]
@@ -56,8 +34,9 @@ pub(super) struct LoggedCase {
 }
 
 impl LoggedCase {
-    pub(super) fn to_location(&self) -> CaseLocation {
-        CaseLocation::new(self.origin, self.number)
+    fn from_failure(index: u64, failure: &CaseFailure) -> Self {
+        let (number, case) = failure.batch.cases[failure.case_index].clone();
+        Self { index, origin: failure.batch.origin, number, case }
     }
 
     /// Returns a batch with `case` as its only case, at this case's position.
@@ -66,9 +45,10 @@ impl LoggedCase {
     }
 }
 
-/// The runs that failed as a whole in the same way, such as crashes with one cause and location.
+/// The cases whose runs failed in the same way, such as crashes with one cause and location.
+#[derive(Clone)]
 pub(super) struct RunFailureGroup {
-    pub(super) first_run: Arc<Run>,
+    pub(super) example_run: Arc<Run>,
     pub(super) first_case: LoggedCase,
     pub(super) case_count: u64,
 }
@@ -77,15 +57,16 @@ pub(super) struct FailureLog {
     /// Every failing case, in order.
     pub(super) spool: Spool,
     /// One [`Record`] for each case in `spool`.
-    records: BufWriter<File>,
+    records: File,
     /// The origins that the records refer to.
     origins: Vec<Origin>,
     pub(super) case_count: u64,
-    pub(super) first_failure: Option<(LoggedCase, Arc<Run>)>,
+    /// The first failure, as a group of its own.
+    pub(super) first_failure: Option<RunFailureGroup>,
     pub(super) run_failure_groups: Vec<RunFailureGroup>,
-    /// The first [`MAX_CONTEXT_COUNT`] wrong answers, keyed by [`LoggedCase::index`]. Their runs
-    /// are kept to reproduce a failure that depends on earlier cases.
-    pub(super) contexts: HashMap<u64, CaseFailure>,
+    /// For the first [`MAX_CONTEXT_COUNT`] wrong answers, keyed by [`LoggedCase::index`]: the file up
+    /// to that case. It reproduces a failure that depends on earlier cases.
+    pub(super) contexts: HashMap<u64, Batch>,
     /// The failures of the boards that boundary tests send more than once.
     repeatable_failures: HashSet<(Case, &'static str)>,
 }
@@ -94,7 +75,7 @@ pub(super) struct FailureLog {
 struct Record {
     number: u64,
     origin_index: u32,
-    /// The solver's answer minus the correct answer, or `None` if the run failed as a whole.
+    /// The result of [`CaseFailure::get_answer_error`].
     error: Option<i16>,
 }
 
@@ -102,7 +83,7 @@ impl FailureLog {
     pub(super) fn new() -> Result<Self, Error> {
         Ok(Self {
             spool: Spool::new()?,
-            records: BufWriter::new(tempfile::tempfile().map_err(wrap_temp_file_error)?),
+            records: tempfile::tempfile().map_err(wrap_temp_file_error)?,
             origins: Vec::new(),
             case_count: 0,
             first_failure: None,
@@ -112,70 +93,64 @@ impl FailureLog {
         })
     }
 
-    /// Appends `failures`, skipping each failure that an earlier file already had on the same
-    /// board.
-    pub(super) fn add_failures(
-        &mut self,
-        failures: impl Iterator<Item = CaseFailure>,
-    ) -> Result<(), Error> {
-        let previous_count = self.case_count;
+    /// Appends `failures`, except those that an earlier file already had on the same board. After an
+    /// error, the log is readable and has none of them.
+    pub(super) fn add_failures(&mut self, failures: &[CaseFailure]) -> Result<(), Error> {
+        let failures = Vec::from_iter(failures.iter().filter(|each| !self.is_repetition(each)));
         let mut text = Buffer::default();
-        for failure in failures {
-            let (number, case) = failure.run.batch.cases[failure.case_index].clone();
-            let origin = failure.run.batch.origin;
-            let logged = LoggedCase { index: self.case_count, origin, number, case };
-            if !self.is_repetition(&logged, failure.run.verdict) {
-                write_case(&mut text, logged.case.pieces().iter().copied());
-                self.add_failure(logged, failure).map_err(wrap_temp_file_error)?;
+        let mut records = Vec::new();
+        for failure in &failures {
+            let (number, case) = &failure.batch.cases[failure.case_index];
+            write_case(&mut text, case.pieces().iter().copied());
+            if self.origins.last() != Some(&failure.batch.origin) {
+                self.origins.push(failure.batch.origin);
             }
+            let origin_index = self.origins.len() as u32 - 1;
+            let error = failure.get_answer_error();
+            Record { number: *number, origin_index, error }.write_to(&mut records);
         }
-        self.spool.append_text(&text, self.case_count - previous_count)
+        self.records.write_all(&records).map_err(wrap_temp_file_error)?;
+        self.spool.append_text(&text, failures.len() as u64)?;
+        for failure in failures {
+            self.add_to_groups(failure);
+            self.case_count += 1;
+        }
+        Ok(())
     }
 
-    fn is_repetition(&mut self, logged: &LoggedCase, verdict: Verdict) -> bool {
-        let can_repeat = match logged.origin {
-            Origin::Search => logged.number <= Case::MOST_IN_A_FILE as u64,
+    fn is_repetition(&mut self, failure: &CaseFailure) -> bool {
+        let (number, case) = &failure.batch.cases[failure.case_index];
+        let can_repeat = match failure.batch.origin {
+            Origin::Search => *number <= Case::MOST_IN_A_FILE as u64,
             Origin::Boundary(_) => true,
             Origin::Input(_) | Origin::Swarm(_) => false,
         };
-        can_repeat && !self.repeatable_failures.insert((logged.case.clone(), verdict.name()))
+        let verdict = failure.example_run.verdict;
+        can_repeat && !self.repeatable_failures.insert((case.clone(), verdict.name()))
     }
 
-    fn add_failure(&mut self, logged: LoggedCase, failure: CaseFailure) -> io::Result<()> {
-        self.case_count += 1;
-        self.first_failure.get_or_insert_with(|| (logged.clone(), failure.run.clone()));
-        if self.origins.last() != Some(&logged.origin) {
-            self.origins.push(logged.origin);
-        }
-        let origin_index = self.origins.len() as u32 - 1;
-        let mut record = Record { number: logged.number, origin_index, error: None };
-        match failure.kind {
-            FailureKind::WrongAnswer { error, is_reordered } => {
-                record.error = Some(error);
-                if !is_reordered && self.contexts.len() < MAX_CONTEXT_COUNT {
-                    self.contexts.insert(logged.index, failure);
-                }
-            }
-            FailureKind::WholeRun => self.add_to_run_failure_group(logged, failure.run),
-        }
-        record.write_to(&mut self.records)
-    }
-
-    fn add_to_run_failure_group(&mut self, logged: LoggedCase, run: Arc<Run>) {
-        let groups = &mut self.run_failure_groups;
-        let is_same_failure = |group: &&mut RunFailureGroup| {
-            run.build == group.first_run.build && run.is_same_failure(&group.first_run)
+    fn add_to_groups(&mut self, failure: &CaseFailure) {
+        let create_group = || RunFailureGroup {
+            example_run: Arc::clone(&failure.example_run),
+            first_case: LoggedCase::from_failure(self.case_count, failure),
+            case_count: 1,
         };
-        if let Some(group) = groups.iter_mut().find(is_same_failure) {
+        self.first_failure.get_or_insert_with(create_group);
+        let groups = &mut self.run_failure_groups;
+        if failure.get_answer_error().is_some() {
+            if matches!(failure.kind, FailureKind::WrongAnswer { is_reordered: false, .. })
+                && self.contexts.len() < MAX_CONTEXT_COUNT
+            {
+                let context = failure.batch.select_cases(0..=failure.case_index);
+                self.contexts.insert(self.case_count, context);
+            }
+        } else if let Some(group) =
+            groups.iter_mut().find(|group| failure.has_same_failure(&group.example_run))
+        {
             group.case_count += 1;
         } else if groups.len() < MAX_GROUP_COUNT {
-            groups.push(RunFailureGroup { first_run: run, first_case: logged, case_count: 1 });
+            groups.push(create_group());
         }
-    }
-
-    /// Writes the buffered records. Must be called before [`Self::visit_wrong_answers`].
-    pub(super) fn flush_records(&mut self) -> Result<(), Error> {
-        self.records.flush().map_err(wrap_temp_file_error)
     }
 
     /// Calls `visit` with each wrongly answered case and its error, in order.
@@ -183,7 +158,7 @@ impl FailureLog {
         &self,
         mut visit: impl FnMut(LoggedCase, i16),
     ) -> Result<(), Error> {
-        let mut records = BufReader::new(self.records.get_ref());
+        let mut records = BufReader::new(&self.records);
         records.rewind().map_err(wrap_temp_file_error)?;
         for (index, case) in (0..).zip(Input::reader(self.spool.create_reader()).cases()?) {
             let record = Record::read_from(&mut records).map_err(wrap_temp_file_error)?;
@@ -197,10 +172,10 @@ impl FailureLog {
 }
 
 impl Record {
-    fn write_to(&self, writer: &mut impl Write) -> io::Result<()> {
-        writer.write_all(&self.number.to_le_bytes())?;
-        writer.write_all(&self.origin_index.to_le_bytes())?;
-        writer.write_all(&self.error.map_or(i32::MIN, i32::from).to_le_bytes())
+    fn write_to(&self, bytes: &mut Vec<u8>) {
+        bytes.extend(self.number.to_le_bytes());
+        bytes.extend(self.origin_index.to_le_bytes());
+        bytes.extend(self.error.map_or(i32::MIN, i32::from).to_le_bytes());
     }
 
     fn read_from(reader: &mut impl Read) -> io::Result<Self> {

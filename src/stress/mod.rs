@@ -31,11 +31,14 @@
 mod assert;
 
 mod languages;
+mod search;
 mod shrink;
 
-mod search;
-
 mod failure_log;
+
+mod evaluator;
+
+mod sequence;
 mod solver;
 
 mod config;
@@ -45,9 +48,13 @@ pub(crate) mod report;
 
 mod batch;
 
-mod deadline;
 mod formatting;
 mod pool;
+mod reducer;
+mod timer;
+
+#[cfg(test)]
+mod tests;
 
 pub use assert::{assert_case_solver, assert_solver, assert_text_solver};
 pub use batch::{Batch, ClosingRun};
@@ -55,19 +62,23 @@ pub use config::{Hunt, Stage};
 pub use error::{BuildError, HuntError};
 pub use report::{
     Build, CaseLocation, CheckedBuild, Coverage, EarlyStop, FailureGroup, Failures, Finding,
-    Outcome, PeakMemory, Run, Share, Shrinking, Verdict,
+    Outcome, PeakMemory, Run, Share, Shrinking, UnexplainedRun, Verdict,
 };
 pub use solver::{Language, Program, Toolchain};
 
 use std::sync::Arc;
+use std::time::Instant;
 use std::{io, iter};
 
 use crate::io::Input;
 use crate::sys::{self, lock_mutex};
+use evaluator::Evaluator;
 use languages::build_program;
-use search::{CaseSequence, Inputs, Runner, Search};
+use search::{Inputs, Recorder, search_inputs, search_sequence};
+use sequence::CaseSequence;
 use shrink::{Triage, group_failures};
 use solver::{Builds, Monitor, ProcessSolver, Solver, is_inside_work_directory};
+use timer::Clock;
 
 impl Hunt<'_> {
     /// Stress-tests `program` on the cases of `corpus`, or on generated cases if it is `None`.
@@ -119,7 +130,8 @@ impl Hunt<'_> {
         };
         let solvers = executables
             .map(|executable| ProcessSolver::new(executable, program, &monitor, temp_directory));
-        self.search_and_shrink(&sequence, inputs, &solvers.map(|solver| solver as &dyn Solver))
+        let builds = solvers.map(|solver| solver as &dyn Solver);
+        self.search_and_shrink(&sequence, inputs, &builds, &Instant::now())
     }
 
     /// Runs the search and shrinking on `builds`. The cases come from `inputs`,
@@ -129,40 +141,36 @@ impl Hunt<'_> {
         sequence: &CaseSequence,
         inputs: Option<Inputs>,
         builds: &Builds<&dyn Solver>,
+        clock: &dyn Clock,
     ) -> Result<Outcome, HuntError> {
-        let runner = Runner::new(self, builds, inputs.is_some());
-        let mut search = Search::new(&runner)?;
-        let result = match inputs {
-            Some(inputs) => search.search_inputs(inputs),
-            None => search.search_sequence(sequence),
-        };
-        let Search { failure, failure_log, mut early_stop, .. } = search;
-        if let Err(error) = result {
-            if failure_log.as_ref().is_none_or(|log| log.case_count == 0) {
-                return Err(error);
-            }
-            early_stop = Some(EarlyStop::from_error(&error));
+        let evaluator = Evaluator::new(self, builds, clock, inputs.is_some());
+        let mut recorder = Recorder::new(&evaluator)?;
+        match inputs {
+            Some(inputs) => search_inputs(&mut recorder, inputs),
+            None => search_sequence(&mut recorder, sequence),
         }
-
-        let mut outcome = lock_mutex(&runner.outcome).clone();
-        let triage = Triage {
-            config: self,
-            builds,
-            sequence,
-            max_pass_time: outcome.max_pass_time,
-            shrink_time: self.shrink_time,
+        let early_stop = match recorder.error {
+            Some(error) if recorder.first_failed_run.is_none() => return Err(error),
+            Some(error) => Some(EarlyStop::from_error(&error)),
+            None => recorder.has_reached_narrowing_limit.then_some(EarlyStop::TooManyFailedRuns),
         };
-        if let Some(mut log) = failure_log {
-            log.flush_records()?;
-            let groups = group_failures(&runner, &triage, &log)?;
+        let mut outcome = lock_mutex(&evaluator.outcome).clone();
+
+        evaluator.set_stopped(false);
+        evaluator.timer.start();
+        let deadline = evaluator.timer.create_deadline(Some(self.shrink_time));
+        let triage = Triage { evaluator: &evaluator, sequence, deadline };
+        if let Some(log) = recorder.failure_log {
+            let groups = group_failures(triage, &log);
             outcome.finding = groups.first().map(|group| group.finding.clone());
             let spool = Arc::new(log.spool);
             outcome.failures =
                 Some(Failures { case_count: log.case_count, groups, early_stop, spool });
-        } else {
-            outcome.finding = failure.map(|run| triage.triage_failure(run, None));
         }
-        outcome.standard = builds.standard.clone();
+        // A failure is reported even if the search ended before it could be logged.
+        if outcome.finding.is_none() {
+            outcome.finding = recorder.first_failed_run.map(|run| triage.triage_failure(run, None));
+        }
         outcome.was_interrupted = self.is_interrupted();
         Ok(outcome)
     }

@@ -121,7 +121,7 @@ fn raised_sigabrt_still_terminates_the_process() {
 fn case_function_prints_no_report_even_after_an_assertion() {
     let mut child = ChildTest::spawn(|| {
         create_stress_test(1).assert(|board| board.count());
-        create_stress_test(1).case_function(create_case_solver(overflow_stack)).unwrap();
+        let _ = create_stress_test(1).case_function(create_case_solver(overflow_stack)).unwrap();
     });
     assert_not_contains(&wait_for_abort(&mut child), "onemove:");
 }
@@ -129,8 +129,8 @@ fn case_function_prints_no_report_even_after_an_assertion() {
 #[test]
 fn function_methods_install_no_handler() {
     let mut child = ChildTest::spawn(|| {
-        create_stress_test(1).function(|board| board.count()).unwrap();
-        create_stress_test(1).text_function(create_text_solver(|| {})).unwrap();
+        let _ = create_stress_test(1).function(|board| board.count()).unwrap();
+        let _ = create_stress_test(1).text_function(create_text_solver(|| {})).unwrap();
         // SAFETY: `SIG_DFL` is a valid disposition.
         assert_eq!(unsafe { libc::signal(libc::SIGABRT, libc::SIG_DFL) }, libc::SIG_DFL);
     });

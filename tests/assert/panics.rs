@@ -126,7 +126,7 @@ fn function_methods_leave_panics_to_the_hook_even_after_an_assertion() {
     let output = ChildTest::spawn(|| {
         create_stress_test(1).assert(|board| board.count());
         let solver = create_case_solver(|| panic!("in the solver"));
-        create_stress_test(1).case_function(solver).unwrap();
+        let _ = create_stress_test(1).case_function(solver).unwrap();
         panic!("fails the test, so that the harness prints its output");
     })
     .wait_for_failure();

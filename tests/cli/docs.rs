@@ -44,9 +44,10 @@ pub fn list_tests() -> Vec<Trial> {
         assert!(example_count > 10, "expected more than 10 examples, found {example_count}");
     }));
     tests.push(create_test("docs::guide_rust_example_is_a_library_test", || {
-        let (_, rest) = include_str!("../../docs/guide.md").split_once("```rust\n").unwrap();
-        let (code, _) = rest.split_once("```").unwrap();
-        assert_contains(include_str!("../library/guide.rs"), code);
+        for rest in include_str!("../../docs/guide.md").split("```rust\n").skip(1).take(2) {
+            let (code, _) = rest.split_once("```").unwrap();
+            assert_contains(include_str!("../library/guide.rs"), code);
+        }
     }));
     tests
 }

@@ -1,4 +1,4 @@
-//! A verbatim copy of the Rust example in `docs/guide.md`, with the oracle as `my_solver`.
+//! A verbatim copy of the first two Rust examples in `docs/guide.md`, with the oracle as `my_solver`.
 
 use proptest::prelude::*;
 
@@ -21,6 +21,17 @@ proptest! {
     fn solver_matches_reference(case in onemove::strategy::cases()) {
         prop_assert_eq!(count_captures(&case), case.board().count());
     }
+}
+
+use onemove::Kind;
+use onemove::generate::Recipe;
+use onemove::stress::Hunt;
+
+#[test]
+fn solver_passes_small_set() {
+    let recipe =
+        Recipe { pieces: 1..=10, kinds: vec![Kind::King, Kind::Pawn], ..Recipe::default() };
+    Hunt { recipe, ..Hunt::default() }.assert_case(count_captures);
 }
 
 mod my_solver {

@@ -126,7 +126,8 @@ fn failure_that_needs_large_input_shrinks_in_few_runs() {
     for (triggers_bug, min_len, max_runs) in [
         (has_many_cases as fn(&str) -> bool, 704, 40),
         (has_final_capture, 709, 80),
-        (is_long, 32_001, 3000),
+        // Each of the 6,300 remaining pieces must be tried.
+        (is_long, 32_001, 14_000),
     ] {
         let mut run_count = 0;
         let outcome = create_stress_test(100).text_function(|input| {
@@ -139,4 +140,11 @@ fn failure_that_needs_large_input_shrinks_in_few_runs() {
         assert!(run_count <= max_runs, "expected at most {max_runs} runs, got {run_count}");
         assert_eq!(failure.shrinking, Shrinking::Complete);
     }
+}
+
+#[test]
+fn advice_names_field_of_hunt() {
+    let stress_test = Hunt { shrink_time: Duration::ZERO, ..Hunt::default() };
+    let failure = stress_test.function(|_| -1).unwrap().finding.unwrap();
+    assert_contains(&failure.to_string(), "Increase `Hunt::shrink_time`.");
 }

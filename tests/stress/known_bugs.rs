@@ -81,7 +81,7 @@ fn assert_bug_is_found(sandbox: &Sandbox, (mode, verdict, case_count, piece_coun
                 &format!("check {directory}/{stem}.in {directory}/{stem}.ans"),
             );
         }
-        assert_ne!(run_replay(sandbox, &report).exit_code, Some(0), "{report}");
+        assert_eq!(run_replay(sandbox, &report).exit_code, Some(1), "{report}");
     }
 }
 

@@ -153,4 +153,5 @@ fn peak_memory_and_slowest_run_are_reported(sandbox: &Sandbox) {
     let report = stress_script(sandbox, "--input example.in", &script);
     assert_matches!(report["peak_memory_bytes"].as_u64(), Some(30_000_001..), "{report}");
     assert_matches!(report["slowest_run_seconds"].as_f64(), Some(seconds) if seconds > 0.2);
+    assert_matches!(report["slowest_run_cpu_seconds"].as_f64(), Some(seconds) if seconds > 0.0);
 }

@@ -19,6 +19,8 @@ mod portable;
 
 // These tests run shell scripts.
 #[cfg(unix)]
+mod both_builds;
+#[cfg(unix)]
 mod builds;
 #[cfg(unix)]
 mod command_line;
@@ -38,6 +40,8 @@ mod named_files;
 mod processes;
 #[cfg(unix)]
 mod reports;
+#[cfg(unix)]
+mod resume;
 #[cfg(unix)]
 mod screening;
 #[cfg(unix)]
@@ -84,6 +88,7 @@ fn main() {
     tests.extend(portable::list_tests());
     #[cfg(unix)]
     for list_tests in [
+        both_builds::list_tests,
         builds::list_tests,
         command_line::list_tests,
         corpus::list_tests,
@@ -94,6 +99,7 @@ fn main() {
         named_files::list_tests,
         processes::list_tests,
         reports::list_tests,
+        resume::list_tests,
         screening::list_tests,
         script_modules::list_tests,
         search::list_tests,

@@ -4,7 +4,7 @@ use std::assert_matches;
 
 use serde_json::Value;
 
-use crate::fixtures::mock_solver;
+use crate::fixtures::{faulty_solver, mock_solver};
 use crate::helpers::*;
 use crate::sandbox::Sandbox;
 
@@ -17,6 +17,10 @@ crate::register_tests![
     saved_failure_includes_solver_command_and_output,
     saving_does_not_overwrite_earlier_failure,
     verdict_is_printed_if_saving_fails,
+    report_says_which_kinds_matter,
+    kinds_are_omitted_if_solver_keeps_state,
+    captures_of_large_board_are_only_in_saved_report,
+    seed_is_omitted_with_input,
 ];
 
 fn invalid_bytes_and_control_codes_are_escaped(sandbox: &Sandbox) {
@@ -109,4 +113,50 @@ fn verdict_is_printed_if_saving_fails(sandbox: &Sandbox) {
     assert_exit_code(&output, 1);
     assert_contains(&output.stderr, "cannot save");
     assert_contains(&output.stdout, "Verdict");
+}
+
+fn report_says_which_kinds_matter(sandbox: &Sandbox) {
+    sandbox.write_file("bishop.in", "1\n2\nA8-B\nH1-P\n");
+    sandbox.write_file("bishops.in", "1\n2\nA8-B\nH1-B\n");
+    sandbox.write_file("line.in", "1\n3\nA1-R\nA3-P\nA5-P\n");
+    for (options, mode, expected) in [
+        ("--input bishop.in", "bishop-range-6", "\nA8 must be a bishop; H1 can be any kind\n"),
+        ("--input bishops.in", "bishop-range-6", "\nA8 must be a bishop; H1 must be a bishop\n"),
+        ("--input line.in", "ignores-blockers", "\nA1 must be a queen or rook; A3 can be any"),
+        ("--seed 1 --kinds RP", "ignores-blockers", " must be a rook"),
+        ("--input bishop.in --keep-going", "bishop-range-6", "Group 1: A8 must be a bishop;"),
+    ] {
+        let solver = mock_solver::format_command(mode);
+        let output = sandbox.run_shell(&format!("onemove stress {options} -- {solver}"));
+        assert_contains(&output.stdout, expected);
+    }
+}
+
+fn kinds_are_omitted_if_solver_keeps_state(sandbox: &Sandbox) {
+    sandbox.write_file("a.in", "1\n2\nA8-B\nH1-P\n");
+    let solver = mock_solver::format_command("bishop-range-6");
+    sandbox.write_file("script", format!("{solver} | awk '{{ $3 += NR - 1; print }}'"));
+    let text = sandbox.run_shell("onemove stress --input a.in -- sh script").stdout;
+    assert_contains(&text, "expected 1, got 0");
+    assert_not_contains(&text, "H1 can be");
+    assert_not_contains(&text, "must be");
+}
+
+fn captures_of_large_board_are_only_in_saved_report(sandbox: &Sandbox) {
+    let solver = faulty_solver::format_command("full-board");
+    let text = sandbox.run_shell(&format!("onemove stress --seed 1 -- {solver}")).stdout;
+    assert_contains_all(&text, &["64 pieces", "   1 2 3 4 5 6 7 8\n"]);
+    assert_not_contains(&text, " takes ");
+    assert_matches!(text.lines().count(), 0..=24, "{text}");
+    let saved_text = sandbox.read_file("onemove-failures/seed-1/report.txt");
+    assert_matches!(saved_text.matches(" takes ").count(), 50..=64, "{saved_text}");
+}
+
+fn seed_is_omitted_with_input(sandbox: &Sandbox) {
+    sandbox.write_file("a.py", "");
+    for solvers in ["-- onemove solve", "-- false", "a.py a.py"] {
+        let command = format!("onemove stress --seed 98765 --input example.in {solvers}");
+        let text = sandbox.run_shell(&command).stdout;
+        assert_not_contains(&text.replace("seed-98765", ""), "98765");
+    }
 }

@@ -38,13 +38,22 @@ fn explicit_batch_or_case_limit_disables_screening(sandbox: &Sandbox) {
 
 fn correct_solvers_may_fail_above_100_cases(sandbox: &Sandbox) {
     sandbox.expect_success("onemove gen --seed 1 --cases 4000 -o corpus.in");
-    for failure in ["crash", "hang", "truncate", "memory", "garbage"] {
+    for (failure, unexplained_verdict) in [
+        ("crash", Some("crash")),
+        ("truncate", Some("malformed output")),
+        ("garbage", Some("wrong answer")),
+        ("hang", None),
+        ("memory", None),
+    ] {
         let solver = faulty_solver::format_command(&format!("{failure}-above-100"));
         let report =
             run_stress(sandbox, &format!("--memory-limit 300MB --input corpus.in -- {solver}"));
         assert_verdict(&report, "passed");
         assert_eq!(report["cases"], 4000, "{failure}: {report}");
-        assert_eq!(report["reason"], serde_json::Value::Null, "{failure}: {report}");
+        let expected_reason = unexplained_verdict.map(|verdict| {
+            format!("a screening run with T = 200 failed ({verdict}), but no valid file did")
+        });
+        assert_eq!(report["reason"].as_str(), expected_reason.as_deref(), "{failure}: {report}");
         assert_eq!(report["peak_memory_bytes"].as_u64().map(|bytes| bytes / 300_000_000), Some(0));
     }
 }

@@ -78,5 +78,6 @@ fn passing_report_lists_coverage(sandbox: &Sandbox) {
     let text =
         sandbox.expect_success("onemove stress --seed 1 --cases 30000 --kinds K -- onemove solve");
     assert_contains_all(&text, &["Covered: all ", "all 2,016 two-piece boards", "every T"]);
-    assert_contains_all(&text, &["Builds:  one", " ms, on ", "peak memory: "]);
+    assert_contains_all(&text, &[" ms of CPU time, on ", "peak memory: "]);
+    assert_not_contains(&text, "Builds:");
 }

@@ -12,12 +12,13 @@ use std::fmt::Display;
 use std::num::NonZeroUsize;
 use std::panic::Location;
 use std::sync::atomic::Ordering::Relaxed;
+use std::time::Instant;
 
 use super::config::Hunt;
 use super::error::HuntError;
-use super::report::text::get_shrinking_advice;
+use super::report::text::Destination;
 use super::report::{Finding, Outcome, Shrinking};
-use super::search::CaseSequence;
+use super::sequence::CaseSequence;
 use super::solver::{Builds, CaseFunction, Solver, TextFunction};
 use crate::chess::{Board, Case};
 use crate::render::Colour;
@@ -171,7 +172,7 @@ impl Hunt<'_> {
         let sequence = CaseSequence::new(self.seed, &self.recipe, self.mixed)?;
         // One job keeps every call on this thread, which `LocalFunction` requires.
         let config = Hunt { jobs: NonZeroUsize::MIN, ..self.clone() };
-        config.search_and_shrink(&sequence, None, &Builds::from_optimised(solver))
+        config.search_and_shrink(&sequence, None, &Builds::from_optimised(solver), &Instant::now())
     }
 
     /// Calls `stress_test` with the configuration and the observer of its solver, and panics unless
@@ -209,7 +210,7 @@ fn format_failure(finding: &Finding, diagnostics: &Diagnostics) -> String {
     // A solver whose lock is poisoned only appears to be flaky.
     if finding.shrinking == Shrinking::Unsteady
         && diagnostics.has_poisoned_lock.load(Relaxed)
-        && let Some(advice) = get_shrinking_advice(finding)
+        && let Some(advice) = finding.format_advice(Destination::Library)
     {
         report = report.replace(&advice, POISONED_LOCK_ADVICE);
         case = diagnostics.first_panic_case.get();

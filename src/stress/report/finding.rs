@@ -4,6 +4,7 @@ use std::ops::RangeInclusive;
 
 use super::crash;
 use super::run::Run;
+use crate::chess::Kind;
 use crate::stress::batch::{Batch, ClosingRun, Origin};
 use crate::stress::formatting::NeededFormatting;
 
@@ -11,8 +12,7 @@ use crate::stress::formatting::NeededFormatting;
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum Shrinking {
-    /// The input is minimal: no single case or piece can be removed. Only one of several identical
-    /// cases is tried.
+    /// The input is minimal: no single case or piece can be removed.
     Complete,
     /// The time budget expired. The input is the smallest found so far.
     OutOfTime,
@@ -68,6 +68,9 @@ pub struct Finding {
     pub passes_alone: Option<u64>,
     /// The formatting without which the input passes.
     pub(crate) needed_formatting: NeededFormatting,
+    /// For each piece of a small minimal board, the kinds with which it fails, or `None` for any
+    /// kind.
+    pub(crate) failing_kinds: Option<Vec<Option<Vec<Kind>>>>,
 }
 
 impl Finding {

@@ -1,16 +1,18 @@
 //! The outcome of a stress test: its failures, coverage and resource usage.
 
+use std::fmt;
 use std::time::Duration;
 
 use super::failures::{CaseLocation, Failures};
 use super::finding::Finding;
 use super::peak_memory::PeakMemory;
-use super::run::{Build, Run};
+use super::run::{Build, Run, Verdict};
 use crate::stress::batch::{Batch, ClosingRun};
 
 /// The result of a stress test.
 #[derive(Clone, Debug, Default)]
 #[non_exhaustive]
+#[must_use = "a solver's failure is not an error: check `finding`, or use an `assert` method"]
 pub struct Outcome {
     /// The number of cases that were judged, including all cases of the first failing run. The
     /// cases of boundary tests and swarm files are not counted.
@@ -24,7 +26,10 @@ pub struct Outcome {
     /// The wall time of the optimised build's slowest run. Screening runs are not counted, here or
     /// in [`peak_memory`](Self::peak_memory).
     pub slowest_run: Duration,
-    /// The input of the slowest run.
+    /// The largest CPU time of one of those runs, which depends less on the machine's load. `None`
+    /// for a function.
+    pub slowest_run_cpu: Option<Duration>,
+    /// The input of the slowest run: by CPU time, or for a function by wall time.
     pub slowest_batch: Option<Batch>,
     /// The peak memory of the optimised build over all runs. `None` for a function.
     pub peak_memory: Option<PeakMemory>,
@@ -40,23 +45,46 @@ pub struct Outcome {
     pub last_judged_case: Option<CaseLocation>,
     /// Whether the stress test was interrupted. If so, the absence of a failure is inconclusive.
     pub was_interrupted: bool,
-    /// The wall time of the optimised build's slowest run that passed.
-    pub(crate) max_pass_time: Option<Duration>,
+    /// A screening run whose failure no valid file reproduced. It does not fail the solver.
+    pub unexplained_run: Option<UnexplainedRun>,
 }
 
 impl Outcome {
     /// Records the time and memory of `run`, unless it is a run of the sanitizer build.
     pub(crate) fn record_resource_usage(&mut self, run: &Run) {
         if run.build == Build::Optimised {
-            if run.time >= self.slowest_run {
-                self.slowest_run = run.time;
+            let max_time = self.slowest_run_cpu.unwrap_or(self.slowest_run);
+            if run.cpu_time.unwrap_or(run.time) >= max_time {
                 self.slowest_batch = Some(run.batch.clone());
             }
+            self.slowest_run = self.slowest_run.max(run.time);
+            self.slowest_run_cpu = self.slowest_run_cpu.max(run.cpu_time);
             self.peak_memory = self.peak_memory.max(run.peak_memory);
-            if run.has_passed() {
-                self.max_pass_time = self.max_pass_time.max(Some(run.time));
-            }
         }
+    }
+}
+
+/// A screening run with a wrong output or a crash that no file within the problem's limits
+/// reproduced. A correct solver that needs T to be at most 100 has one, but so may a flaky solver.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct UnexplainedRun {
+    /// The verdict of the run.
+    pub verdict: Verdict,
+    /// The build that ran.
+    pub build: Build,
+    /// The run's T.
+    pub case_count: usize,
+}
+
+impl fmt::Display for UnexplainedRun {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let Self { verdict, build, case_count } = self;
+        let build = if *build == Build::Checked { ", in the sanitizer build" } else { "" };
+        write!(
+            f,
+            "a screening run with T = {case_count} failed ({verdict}{build}), but no valid file did"
+        )
     }
 }
 
@@ -83,6 +111,10 @@ pub struct Coverage {
     /// The status of the sanitizer build.
     #[doc(alias = "sanitizer_build")]
     pub checked_build: CheckedBuild,
+    /// How many of [`Outcome::cases`] have a verdict from the sanitizer build too, or needed none
+    /// because they had already failed. `None` if there was no such build.
+    #[doc(alias = "sanitizer_cases")]
+    pub checked_cases: Option<u64>,
 }
 
 /// The fraction of a set of boards that was tested.
@@ -94,13 +126,6 @@ pub struct Share {
     pub of: u64,
 }
 
-impl Share {
-    /// Adds `other.sent` to `self.sent`, and copies `other.of`. Both must describe the same set.
-    pub(crate) fn add_sent_count(&mut self, other: Self) {
-        *self = Self { sent: self.sent + other.sent, of: other.of };
-    }
-}
-
 /// The status of the sanitizer build, which exists for C and C++ sources.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 #[doc(alias = "SanitizerBuild")]
@@ -108,9 +133,10 @@ pub enum CheckedBuild {
     /// This kind of solver has no sanitizer build.
     #[default]
     None,
-    /// The sanitizer build ran the initial cases, the boundary tests and the fixed swarm files.
+    /// The sanitizer build ran the cases of a corpus, or else the boundary tests, the fixed swarm
+    /// files and the first [`Coverage::checked_cases`].
     Used,
-    /// The sanitizer build failed to compile, failed to start or exceeded a resource limit. The
+    /// The sanitizer build failed to compile, failed to start or exceeded a memory limit. The
     /// string is the reason.
     Unavailable(String),
 }

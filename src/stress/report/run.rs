@@ -7,11 +7,13 @@ use std::{fmt, io};
 use bstr::ByteSlice;
 use encoding_rs::Encoding;
 
-use super::crash::{CrashSignature, parse_crash_signature};
+use super::crash::{CrashSignature, is_stack_overflow, parse_crash_signature};
 use super::peak_memory::PeakMemory;
 use super::termination::Termination;
+use crate::buffer::Buffer;
 use crate::check::AnswerBlocks;
 use crate::check::{Flaw, FlawKind, Judge, Report};
+use crate::format::write_answers;
 use crate::stress::batch::Batch;
 
 /// The verdict on a run.
@@ -137,11 +139,20 @@ pub(crate) struct AnswerError {
 
 impl Run {
     /// Returns whether the run failed in a way that does not identify its failing cases: a crash,
-    /// an exceeded limit, malformed output, or any failure of the sanitizer build.
+    /// an exceeded limit or malformed output.
     pub(crate) fn has_failed_as_whole(&self) -> bool {
-        let has_wrong_answers =
-            self.verdict == Verdict::WrongAnswer && self.build == Build::Optimised;
-        !self.has_passed() && !has_wrong_answers
+        !matches!(self.verdict, Verdict::Passed | Verdict::WrongAnswer)
+    }
+
+    /// Describes the resource limit that this run exceeded, if it is a run of the sanitizer build.
+    /// Sanitizers need more time, memory and stack, so this is not a failure of the solver.
+    pub(crate) fn find_exceeded_sanitizer_limit(&self) -> Option<&str> {
+        match self.verdict {
+            _ if self.build == Build::Optimised => None,
+            Verdict::TimeLimit | Verdict::MemoryLimit => self.ending.as_deref(),
+            Verdict::Crash if is_stack_overflow(&self.stderr) => Some("stack overflow"),
+            _ => None,
+        }
     }
 
     /// Returns the sign of the error in the last case, or `None` if it has no wrong answer.
@@ -162,15 +173,30 @@ impl Run {
 
     /// Judges the output against `batch`, and returns the completed record.
     pub(crate) fn into_judged(mut self, batch: Batch) -> io::Result<Self> {
+        self.judge_answers(&batch.compute_answers(), || batch.clone())?;
+        Ok(Self { batch, ..self })
+    }
+
+    /// Judges the output against the correct `answers`. Sets `batch` to the result of `build_batch`
+    /// if the output must be parsed.
+    pub(crate) fn judge_answers(
+        &mut self,
+        answers: &[u16],
+        build_batch: impl FnOnce() -> Batch,
+    ) -> io::Result<()> {
         // Almost every output matches byte for byte, and a comparison is much faster than parsing.
-        self.has_right_answers = self.stdout == batch.answers().as_bytes();
+        let mut expected_output = Buffer::default();
+        write_answers(&mut expected_output, 1, answers);
+        self.has_right_answers = self.stdout == *expected_output;
         if !self.has_right_answers && matches!(self.verdict, Verdict::Passed | Verdict::Crash) {
-            let (report, wrong_labels) = judge_output(&batch, &self.stdout)?;
+            self.batch = build_batch();
+            let (report, wrong_labels) = build_report(&self.batch, answers, &self.stdout)?;
             self.has_right_answers = report.is_right();
             if self.has_passed() && !report.is_right() {
                 self.verdict = Verdict::from(&report);
                 if self.verdict == Verdict::WrongAnswer {
-                    self.answer_errors = compute_answer_errors(&batch, &self.stdout, &wrong_labels);
+                    self.answer_errors =
+                        compute_answer_errors(answers, &self.stdout, &wrong_labels);
                 }
                 self.report = Some(report);
             } else if !report.is_right() && !report.is_malformed() && self.stdout.ends_with(b"\n") {
@@ -185,7 +211,7 @@ impl Run {
             self.crash_signature =
                 Some(CrashSignature::from_panic(&self.stderr.to_str_lossy(), None));
         }
-        Ok(Self { batch, ..self })
+        Ok(())
     }
 
     /// Returns whether this run has the same failure as `original`: the same verdict, and the same
@@ -220,7 +246,7 @@ impl Run {
 }
 
 /// Returns the errors of the answers with `wrong_labels` in `stdout`, which must be well formed.
-fn compute_answer_errors(batch: &Batch, stdout: &[u8], wrong_labels: &[u64]) -> Vec<AnswerError> {
+fn compute_answer_errors(answers: &[u16], stdout: &[u8], wrong_labels: &[u64]) -> Vec<AnswerError> {
     // Well-formed output has exactly one colon before each answer.
     let colon_offsets: Vec<usize> = memchr::memchr_iter(b':', stdout).collect();
     let compute_error = |&label: &u64| {
@@ -228,21 +254,19 @@ fn compute_answer_errors(batch: &Batch, stdout: &[u8], wrong_labels: &[u64]) -> 
         let text = stdout[colon_offsets[case_index] + 1..].fields_with(char::is_whitespace).next();
         // Parse as `f64`, which accepts any number of digits without an overflow error.
         let answer: Option<f64> = text.and_then(|text| text.to_str().ok()?.parse().ok());
-        let expected = f64::from(batch.cases[case_index].1.board().count());
+        let expected = f64::from(answers[case_index]);
         AnswerError { case_index, error: (answer.unwrap_or(expected) - expected) as i16 }
     };
     wrong_labels.iter().map(compute_error).collect()
 }
 
 /// Returns the report on `stdout`, and the labels of all cases of `batch` with a wrong answer.
-fn judge_output(batch: &Batch, stdout: &[u8]) -> io::Result<(Report, Vec<u64>)> {
+fn build_report(batch: &Batch, answers: &[u16], stdout: &[u8]) -> io::Result<(Report, Vec<u64>)> {
     let decoded = Encoding::for_bom(stdout).map(|(encoding, _)| encoding.decode(stdout).0);
     let output = AnswerBlocks::new(Box::new(decoded.as_deref().map_or(stdout, str::as_bytes)));
     let mut judge = Judge::new(&output, batch.cases.len() as u64);
     judge.wrong_cases = Some(Vec::new());
-    judge.judge_cases(1, &batch.compute_answers(), |label| {
-        Some(batch.get_case_by_label(label).1.board())
-    })?;
+    judge.judge_cases(1, answers, |label| Some(batch.get_case_by_label(label).1.board()))?;
     let wrong_labels = judge.wrong_cases.take().unwrap_or_default();
     let mut report = judge.finish_report()?;
 

@@ -6,10 +6,26 @@ use super::crash;
 use super::finding::{Finding, Shrinking};
 use super::run::{Build, Run, Verdict};
 use crate::check::Report;
+use crate::chess::{Kind, Piece};
 use crate::render::{self, Colour, escape_path};
 
 /// The maximum number of lines shown from the minimal input.
 const MAX_INPUT_LINES: usize = 20;
+
+/// The largest board that a command's report shows in full. A larger one would push the verdict off
+/// the screen.
+const MAX_SCREEN_PIECES: usize = 8;
+
+/// Where a report goes. It determines the level of detail, and how options are named.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Destination {
+    /// The caller of the library.
+    Library,
+    /// The output of the command, if the full report has been saved.
+    Screen,
+    /// The saved report of the command.
+    File,
+}
 
 impl Finding {
     /// Returns a report with the verdict, the minimal input, and the expected and actual output.
@@ -17,16 +33,27 @@ impl Finding {
     /// Where it helps, the report also draws the board with its captures, using `colour`. Text from
     /// the solver is escaped and truncated.
     pub fn describe(&self, colour: Colour) -> String {
+        self.format_report(colour, Destination::Library)
+    }
+
+    /// Returns the [report](Self::describe) for `destination`.
+    #[doc(hidden)]
+    pub fn format_report(&self, colour: Colour, destination: Destination) -> String {
         let Run { batch, stdout, report, made_files, .. } = &self.minimal;
+        let drawn_label = self.select_case_to_draw();
+        let is_abridged = destination == Destination::Screen
+            && drawn_label.is_some()
+            && batch.cases.len() == 1
+            && batch.pieces() > MAX_SCREEN_PIECES;
         let mut text = self.format_verdict_line();
-        for hint in self.collect_hints() {
+        for hint in self.collect_hints().into_iter().chain(self.format_advice(destination)) {
             text += &format!("{hint}\n");
         }
         let title = if self.shrinking == Shrinking::Complete { "Minimal input" } else { "Input" };
         text += &format_section(
             &format!("{title} ({})", batch.format_size()),
             batch.input().as_bytes(),
-            MAX_INPUT_LINES,
+            if is_abridged { 2 } else { MAX_INPUT_LINES },
         );
 
         if self.minimal.verdict != Verdict::WrongAnswer && !self.minimal.has_right_answers {
@@ -36,6 +63,7 @@ impl Finding {
         if let Some(report) = report {
             text += &format!("\n{report}");
         }
+        text.extend(self.format_failing_kinds().map(|line| line + "\n"));
         let diagnostic_run = self.get_diagnostic_run();
         let excerpt = crash::extract_excerpt(&diagnostic_run.stderr);
         if !excerpt.is_empty() {
@@ -49,11 +77,69 @@ impl Finding {
             let names: Vec<String> = made_files.iter().take(5).map(escape_path).collect();
             text += &format!("\nFiles created: {}\n", names.join(", "));
         }
-        if let Some(label) = self.select_case_to_draw() {
+        if let Some(label) = drawn_label {
             let board = batch.get_case_by_label(label).1.board();
-            text += &format!("\nCase #{label}:\n{}", render::text(&board, colour));
+            let render_board = if is_abridged { render::format_grid } else { render::text };
+            text += &format!("\nCase #{label}:\n{}", render_board(&board, colour));
         }
         text
+    }
+
+    /// Says which pieces of a small minimal board matter, for example as `A8 must be a bishop; H1
+    /// can be any kind`.
+    #[doc(hidden)]
+    pub fn format_failing_kinds(&self) -> Option<String> {
+        let pieces = self.minimal.batch.cases().next()?.pieces();
+        let format_piece = |(piece, kinds): (&Piece, &Option<Vec<Kind>>)| {
+            let names = Vec::from_iter(kinds.iter().flatten().map(|kind| kind.name()));
+            match &names[..] {
+                [] => format!("{} can be any kind", piece.square),
+                [name] => format!("{} must be a {name}", piece.square),
+                [first @ .., last] => {
+                    format!("{} must be a {} or {last}", piece.square, first.join(", "))
+                }
+            }
+        };
+        Some(
+            Vec::from_iter(pieces.iter().zip(self.failing_kinds.as_ref()?).map(format_piece))
+                .join("; "),
+        )
+    }
+
+    /// Returns why shrinking stopped early and what to do about it, or `None` if it completed.
+    pub(crate) fn format_advice(&self, destination: Destination) -> Option<String> {
+        let [shrink_time, timeout, one_job] = match destination {
+            Destination::Library => {
+                ["`Hunt::shrink_time`", "`Program::timeout`", "`Hunt::jobs` = 1"]
+            }
+            Destination::Screen | Destination::File => ["--shrink-time", "--timeout", "-j 1"],
+        };
+        let advice = match self.shrinking {
+            Shrinking::Complete => return None,
+            Shrinking::OutOfTime => {
+                let mut advice = format!("Shrinking ran out of time, so a smaller input may also fail. Increase {shrink_time}");
+                if self.minimal.verdict == Verdict::TimeLimit {
+                    advice += &format!(", or decrease {timeout}");
+                }
+                advice + "."
+            }
+            Shrinking::Interrupted => "Shrinking was interrupted, so a smaller input may also fail.".into(),
+            Shrinking::SolverLost => {
+                "The solver changed or could no longer be started, so a smaller input may also fail.".into()
+            }
+            Shrinking::NeedsSpelling => {
+                let features = self.needed_formatting.features.iter().map(ToString::to_string);
+                let features = features.reduce(|list, feature| format!("{list} and {feature}"));
+                format!(
+                    "The failure needs the file's {}, so the input was not shrunk.",
+                    features.as_deref().unwrap_or("formatting")
+                )
+            }
+            Shrinking::Unsteady => format!(
+                "The failure is flaky: it did not recur on the same input, so the input was not shrunk. Look for uninitialised memory, randomness, or a file that concurrent runs share ({one_job} rules that out)."
+            ),
+        };
+        Some(advice)
     }
 
     /// Returns a one-line summary: the first output format error or wrong answer, the exception, or
@@ -133,7 +219,6 @@ impl Finding {
                 "Case #{label} passes alone: look for state that is not reset between cases, or an array that is too small."
             ));
         }
-        hints.extend(get_shrinking_advice(self));
         hints
     }
 
@@ -200,28 +285,7 @@ fn indent_line(line: &str) -> String {
     format!("{}\n", line.trim_end())
 }
 
-/// Returns why the shrinking of `finding` stopped early and what to do about it, or `None` if it completed.
+/// Returns the command's advice on why the shrinking of `finding` stopped early, if it did.
 pub fn get_shrinking_advice(finding: &Finding) -> Option<String> {
-    let advice = match finding.shrinking {
-        Shrinking::Complete => return None,
-        Shrinking::OutOfTime => {
-            "Shrinking ran out of time, so a smaller input may also fail. Increase --shrink-time, or decrease --timeout."
-        }
-        Shrinking::Interrupted => "Shrinking was interrupted, so a smaller input may also fail.",
-        Shrinking::SolverLost => {
-            "The solver changed or could no longer be started, so a smaller input may also fail."
-        }
-        Shrinking::NeedsSpelling => {
-            let features = finding.needed_formatting.features.iter().map(ToString::to_string);
-            let features = features.reduce(|list, feature| format!("{list} and {feature}"));
-            &format!(
-                "The failure needs the file's {}, so the input was not shrunk.",
-                features.as_deref().unwrap_or("formatting")
-            )
-        }
-        Shrinking::Unsteady => {
-            "The failure is flaky: it did not recur on the same input, so the input was not shrunk. Look for uninitialised memory, randomness, or a file that concurrent runs share (-j 1 rules that out)."
-        }
-    };
-    Some(advice.to_owned())
+    finding.format_advice(Destination::Screen)
 }

@@ -2,12 +2,12 @@
 
 use std::ops::RangeInclusive;
 
-use super::sequence::CaseSequence;
 use crate::chess::Case;
 use crate::generate::{Generator, Recipe, RecipeError, Rng, Shape, find_max_capture_case};
 use crate::generate::{generate_boundary_cases, generate_similar_cases};
 use crate::stress::batch::{Batch, ClosingRun, Origin};
 use crate::stress::config::Hunt;
+use crate::stress::sequence::CaseSequence;
 
 /// The values of T that are always tested, in addition to the two largest. They cover small and
 /// large, odd and even, and both sides of a power of two.
@@ -63,15 +63,15 @@ impl<'a> BoundaryTests<'a> {
         Ok(tests)
     }
 
-    /// Returns one file for each T that the required tests lack. Returns none if they would have
+    /// Returns the values of T that the required tests lack. Returns none if their files would have
     /// more than a fifth as many cases as the case budget.
-    pub(super) fn generate_sweep(&self) -> Vec<Batch> {
+    pub(super) fn list_remaining_case_counts(&self) -> Vec<usize> {
         let case_counts = (1..self.max_case_count).filter(|&count| !self.is_required(count));
         let total_count = case_counts.clone().sum::<usize>() as u64;
         if self.config.cases.is_some_and(|budget| budget <= 5 * total_count) {
             return Vec::new();
         }
-        case_counts.map(|case_count| self.generate_with_case_count(case_count)).collect()
+        case_counts.collect()
     }
 
     fn is_required(&self, case_count: usize) -> bool {
@@ -79,7 +79,7 @@ impl<'a> BoundaryTests<'a> {
     }
 
     /// Returns a batch of the first `case_count` cases of the search.
-    fn generate_with_case_count(&self, case_count: usize) -> Batch {
+    pub(super) fn generate_with_case_count(&self, case_count: usize) -> Batch {
         let mut batch = self.sequence.generate_batch(1..case_count as u64 + 1);
         batch.origin = Origin::Boundary(ClosingRun::Total(case_count));
         batch

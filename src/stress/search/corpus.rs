@@ -24,6 +24,8 @@ pub(super) struct CorpusReader<'a, 'input> {
     may_block: bool,
     /// An error that follows the cases of the last batch.
     pending_error: Option<Error>,
+    /// The number of cases that `Hunt::skip` has yet to omit.
+    skip_count: u64,
     /// The sum of T over the inputs that have been opened.
     pub(super) case_count: Option<u64>,
     /// The number of inputs that have been read completely.
@@ -52,6 +54,7 @@ impl<'a, 'input: 'a> CorpusReader<'a, 'input> {
             is_cancelled,
             current: None,
             may_block: false,
+            skip_count: config.skip,
             case_count: None,
             finished_input_count: 0,
         }
@@ -105,6 +108,19 @@ impl<'a, 'input: 'a> CorpusReader<'a, 'input> {
     fn fill_batch(&mut self, batch: &mut Batch, max_size: u64) -> Result<(), Error> {
         while batch.cases.is_empty() {
             let Some(mut current) = self.take_or_open_input()? else { break };
+            let case_count = current.cases.get_case_count();
+            if self.skip_count > 0 && self.skip_count >= case_count {
+                self.skip_count -= case_count;
+                self.finished_input_count += 1;
+                continue;
+            }
+            while current.read_count < self.skip_count {
+                if self.config.is_interrupted() {
+                    return Ok(());
+                }
+                current.read_count = current.cases.skip_chunk(self.skip_count)?;
+            }
+            self.skip_count = 0;
             if current.fill_batch(batch, max_size)? {
                 self.finished_input_count += 1;
             } else {
@@ -123,7 +139,8 @@ impl<'a, 'input: 'a> CorpusReader<'a, 'input> {
         let Some((index, input)) = self.inputs.next() else { return Ok(None) };
         let input: Input<'a> = input.map_err(Error::Read)?;
         self.may_block = input.may_block();
-        let cases = input.with_cancellation(self.is_cancelled).cases()?;
+        let mut cases = input.with_cancellation(self.is_cancelled).cases()?;
+        cases.set_level(self.config.vector_level);
         self.case_count = Some(cases.get_case_count().saturating_add(self.case_count.unwrap_or(0)));
         Ok(Some(OpenInput { index, cases, read_count: 0 }))
     }

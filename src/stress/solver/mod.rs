@@ -43,17 +43,8 @@ pub(super) trait Solver: Sync {
         false
     }
 
-    /// Runs the solver on `batch` with the default timeout, and judges its output.
-    fn judge_batch(
-        &self,
-        batch: Batch,
-        is_cancelled: &dyn Fn() -> bool,
-    ) -> io::Result<Option<Run>> {
-        self.judge_batch_with_limits(batch, RunLimits { timeout: self.get_timeout(), is_cancelled })
-    }
-
     /// Runs the solver on `batch` under `limits`, and judges its output.
-    fn judge_batch_with_limits(&self, batch: Batch, limits: RunLimits) -> io::Result<Option<Run>> {
+    fn judge_batch(&self, batch: Batch, limits: RunLimits) -> io::Result<Option<Run>> {
         self.run_batch(&batch, limits)?.map(|run| run.into_judged(batch)).transpose()
     }
 }
@@ -64,13 +55,6 @@ pub(super) trait ScreenableSolver: Solver {
     /// Runs the solver on `input` without judging its output. Returns `None` if the run was
     /// cancelled.
     fn run_text(&self, input: InputText, limits: RunLimits) -> io::Result<Option<Run>>;
-}
-
-/// Returns a timeout that a passing run is unlikely to exceed, where the slowest passing run so far
-/// took
-/// `max_pass_time`.
-pub(super) fn get_short_timeout(max_pass_time: Option<Duration>) -> Duration {
-    max_pass_time.map_or(Duration::from_secs(1), |time| (4 * time).max(Duration::from_millis(250)))
 }
 
 /// The builds of one solver.

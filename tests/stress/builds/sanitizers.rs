@@ -121,7 +121,7 @@ fn search_continues_if_sanitizer_build_fails(sandbox: &Sandbox) {
         sandbox.expect_success(&format!("CC='sh limited-cc' onemove stress {SHORT_SEARCH} sol.c"));
     assert_contains_all(
         &text,
-        &["No failure found", "optimised only", "sanitizer build: no such library"],
+        &["No failure found", "without the sanitizer build: no such library"],
     );
 }
 

@@ -20,7 +20,7 @@ use onemove::__private::lock_mutex;
 pub struct ExecutionArgs {
     /// Maximum number of threads [default: number of cores]
     #[arg(short, long, value_name = "THREADS", value_parser = clap::value_parser!(u16).range(1..=1024))]
-    jobs: Option<u16>,
+    pub jobs: Option<u16>,
 
     /// Do not print progress or a summary
     #[arg(short, long)]

@@ -30,7 +30,7 @@ enum Command {
     Extract(extract::Args),
     Show(show::Args),
     Stats(stats::Args),
-    Stress(stress::Args),
+    Stress(Box<stress::Args>),
     Completions(manual::Completions),
     Man(manual::Man),
 }

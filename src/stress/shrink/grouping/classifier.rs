@@ -7,13 +7,14 @@
 use std::collections::{BTreeSet, HashMap, HashSet};
 use std::mem;
 
-use super::lockstep::{LockstepShrinker, MAX_SMALL_PIECE_COUNT, ShrinkingCase, Stopped};
-use super::pattern::Pattern;
-use crate::chess::{Board, Case, Kind};
+use super::pattern::{Pattern, find_patterns};
+use crate::chess::{Board, Kind};
 use crate::error::Error;
 use crate::stress::config::Stage;
+use crate::stress::evaluator::{RunError, RunResult, Timeout};
 use crate::stress::failure_log::{FailureLog, LoggedCase, MAX_GROUP_COUNT};
-use crate::stress::report::Run;
+use crate::stress::report::{Build, Run};
+use crate::stress::shrink::boards::{BoardTester, MAX_SMALL_PIECE_COUNT, WrongBoard};
 
 /// The number of cases from each stratum in the successive samples. Sampling first keeps a common
 /// cause from consuming the whole time budget.
@@ -26,13 +27,12 @@ const MAX_PENDING_CASES: usize = 2048;
 const MAX_PATTERN_COUNT: usize = 4096;
 
 /// What the cases of a group have in common.
-#[derive(Clone, PartialEq, Eq)]
+#[derive(PartialEq, Eq)]
 pub(super) enum GroupKey {
     /// A minimal board of at most [`MAX_SMALL_PIECE_COUNT`] pieces.
     SmallBoard {
         sign: i16,
-        /// For each piece, the kinds that it must have, or an empty list if more than two thirds of
-        /// the kinds fail. The lists are sorted.
+        /// The result of [`Pattern::list_required_kinds`].
         required_kinds: Vec<Vec<Kind>>,
     },
     LargeBoard {
@@ -48,7 +48,7 @@ pub(super) struct WrongAnswerGroup {
     pub(super) minimal_run: Option<Run>,
     pub(super) first_case: LoggedCase,
     pub(super) case_count: u64,
-    /// The indices of the members whose original run the log has kept.
+    /// The indices of the members that are in [`FailureLog::contexts`].
     pub(super) context_indices: BTreeSet<u64>,
     /// The piece count of the largest member that was shrunk. A failure can depend on a board being
     /// small, so the group's patterns do not apply to larger boards.
@@ -56,44 +56,31 @@ pub(super) struct WrongAnswerGroup {
 }
 
 pub(super) struct Classifier<'a> {
-    shrinker: LockstepShrinker<'a>,
+    tester: BoardTester<'a>,
     log: &'a FailureLog,
     pub(super) groups: Vec<WrongAnswerGroup>,
     /// Each pattern with the index of its group.
     patterns: Vec<(Pattern, usize)>,
-    state: ClassifierState,
-}
-
-#[derive(Clone, Copy, PartialEq, Eq)]
-enum ClassifierState {
-    Running,
-    /// No more runs are possible, but patterns still apply.
-    Stopped,
-    /// A minimal board failed in a shared run but passed alone, so the solver keeps state between
-    /// cases.
-    FoundSharedState,
+    /// Whether no more runs are possible. Patterns still apply.
+    is_stopped: bool,
+    /// Whether a minimal board failed in a shared run but passed alone.
+    pub(super) has_shared_state: bool,
 }
 
 impl<'a> Classifier<'a> {
-    /// Groups the wrong answers of `log`. After the deadline of `shrinker`, groups only the cases
-    /// that match a pattern.
-    pub(super) fn group_wrong_answers(
-        shrinker: LockstepShrinker<'a>,
-        log: &'a FailureLog,
-    ) -> Result<Self, Error> {
-        let state = ClassifierState::Running;
+    /// Groups the wrong answers of `log`. After the deadline of `tester`, groups only the cases that
+    /// match a pattern.
+    pub(super) fn group_wrong_answers(tester: BoardTester<'a>, log: &'a FailureLog) -> Self {
+        let (groups, patterns) = Default::default();
         let mut classifier =
-            Self { shrinker, log, groups: Vec::new(), patterns: Vec::new(), state };
-        let sampled_indices = classifier.classify_samples()?;
-        // An interrupted stress test must return at once, and a huge log takes seconds to read.
-        if classifier.state != ClassifierState::FoundSharedState && !classifier.is_interrupted() {
-            classifier.classify_remaining_cases(&sampled_indices)?;
+            Self { tester, log, groups, patterns, is_stopped: false, has_shared_state: false };
+        // If the log cannot be read, its remaining cases stay ungrouped.
+        let _ = classifier.classify_logged_cases();
+        if classifier.has_shared_state {
+            let isolated = Self::group_wrong_answers(BoardTester { run_size: 1, ..tester }, log);
+            return Self { has_shared_state: true, ..isolated };
         }
-        if classifier.state == ClassifierState::FoundSharedState {
-            let isolated = LockstepShrinker { is_isolated: true, ..classifier.shrinker };
-            return Self::group_wrong_answers(isolated, log);
-        }
-        Ok(classifier)
+        classifier
     }
 
     /// Returns whether a pattern explains an error with `sign` on `board`, whatever its size.
@@ -101,37 +88,18 @@ impl<'a> Classifier<'a> {
         self.patterns.iter().any(|(pattern, _)| pattern.matches_board(board, sign))
     }
 
-    fn is_interrupted(&self) -> bool {
-        self.shrinker.runner.config.is_interrupted()
-    }
-
-    /// Classifies a growing sample of each stratum, and returns the indices of those cases.
-    fn classify_samples(&mut self) -> Result<HashSet<u64>, Error> {
+    /// Classifies a growing sample of each stratum, and then all other cases.
+    fn classify_logged_cases(&mut self) -> Result<(), Error> {
         let mut sampled_indices = HashSet::new();
         for sample_size in SAMPLE_SIZES {
-            if self.state != ClassifierState::Running || self.is_interrupted() {
-                break;
+            if !self.is_stopped && !self.tester.evaluator.is_stopped() {
+                self.classify_sample(sample_size, &mut sampled_indices)?;
             }
-            let mut stratum_sizes = HashMap::new();
-            let mut sample = Vec::new();
-            self.log.visit_wrong_answers(|logged, error| {
-                let size_class = logged.case.pieces().len().checked_ilog2();
-                let count = stratum_sizes.entry((error.clamp(-3, 3), size_class)).or_insert(0);
-                if *count < sample_size
-                    && self.find_matching_group(&logged, error).is_none()
-                    && sampled_indices.insert(logged.index)
-                {
-                    *count += 1;
-                    sample.push((logged, error));
-                }
-            })?;
-            self.classify_cases(sample);
         }
-        Ok(sampled_indices)
-    }
-
-    /// Classifies the cases that are not in `sampled_indices`.
-    fn classify_remaining_cases(&mut self, sampled_indices: &HashSet<u64>) -> Result<(), Error> {
+        // An interrupted stress test must return at once, and a huge log takes seconds to read.
+        if self.has_shared_state || self.tester.evaluator.is_stopped() {
+            return Ok(());
+        }
         let mut pending_cases = Vec::new();
         self.log.visit_wrong_answers(|logged, error| {
             if sampled_indices.contains(&logged.index) {
@@ -149,6 +117,30 @@ impl<'a> Classifier<'a> {
         Ok(())
     }
 
+    /// Classifies up to `size` cases of each stratum that no pattern explains, and adds them to
+    /// `sampled_indices`.
+    fn classify_sample(
+        &mut self,
+        size: usize,
+        sampled_indices: &mut HashSet<u64>,
+    ) -> Result<(), Error> {
+        let mut stratum_sizes = HashMap::new();
+        let mut sample = Vec::new();
+        self.log.visit_wrong_answers(|logged, error| {
+            let size_class = logged.case.pieces().len().checked_ilog2();
+            let count = stratum_sizes.entry((error.clamp(-3, 3), size_class)).or_insert(0);
+            if *count < size
+                && self.find_matching_group(&logged, error).is_none()
+                && sampled_indices.insert(logged.index)
+            {
+                *count += 1;
+                sample.push((logged, error));
+            }
+        })?;
+        self.classify_cases(sample);
+        Ok(())
+    }
+
     fn find_matching_group(&self, logged: &LoggedCase, error: i16) -> Option<usize> {
         let board = logged.case.board();
         let (_, group_index) = self.patterns.iter().find(|(pattern, group_index)| {
@@ -160,30 +152,28 @@ impl<'a> Classifier<'a> {
 
     /// Shrinks `cases`, which come with their errors, and adds each to its group.
     fn classify_cases(&mut self, cases: Vec<(LoggedCase, i16)>) {
-        if self.state != ClassifierState::Running {
-            return;
-        }
         let grouped_cases = self.groups.iter().map(|group| group.case_count).sum();
         let stage = Stage::Grouping { grouped_cases, failed_cases: self.log.case_count };
-        (self.shrinker.runner.config.progress)(stage);
-        if self.try_classify_cases(cases).is_err() && self.state == ClassifierState::Running {
-            self.state = ClassifierState::Stopped;
-        }
+        (self.tester.evaluator.config.progress)(stage);
+        self.is_stopped = self.is_stopped || self.try_classify_cases(cases).is_err();
     }
 
-    fn try_classify_cases(&mut self, mut cases: Vec<(LoggedCase, i16)>) -> Result<(), Stopped> {
-        if self.shrinker.is_isolated {
+    fn try_classify_cases(&mut self, mut cases: Vec<(LoggedCase, i16)>) -> RunResult<()> {
+        if self.tester.run_size == 1 {
             cases = self.select_independent_failures(cases)?;
         }
-        let to_shrinking_case = |(logged, error): &(LoggedCase, i16)| ShrinkingCase {
-            case: logged.case.clone(),
-            sign: error.signum(),
-            failing_kinds: Vec::new(),
-        };
-        let mut minimal_cases: Vec<ShrinkingCase> = cases.iter().map(to_shrinking_case).collect();
-        self.shrinker.shrink_cases(&mut minimal_cases)?;
-        for ((logged, _), minimal) in cases.into_iter().zip(minimal_cases) {
-            self.classify_minimal_case(logged, &minimal)?;
+        let mut boards = Vec::from_iter(
+            cases
+                .iter()
+                .map(|(logged, error)| WrongBoard { case: logged.case.clone(), error: *error }),
+        );
+        // If a failure needs only a small board, one of this many parts has none of its pieces.
+        let part_count = MAX_SMALL_PIECE_COUNT + 1;
+        let lookahead = part_count.min(self.tester.run_size);
+        self.tester.reduce_boards(&mut boards, part_count..=part_count, lookahead)?;
+        let patterns = find_patterns(&self.tester, &boards)?;
+        for (((logged, _), minimal), pattern) in cases.into_iter().zip(boards).zip(patterns) {
+            self.classify_minimal_board(logged, minimal, pattern)?;
         }
         Ok(())
     }
@@ -193,9 +183,8 @@ impl<'a> Classifier<'a> {
     fn select_independent_failures(
         &mut self,
         cases: Vec<(LoggedCase, i16)>,
-    ) -> Result<Vec<(LoggedCase, i16)>, Stopped> {
-        let boards: Vec<Case> = cases.iter().map(|(logged, _)| logged.case.clone()).collect();
-        let errors = self.shrinker.compute_errors(&boards)?;
+    ) -> RunResult<Vec<(LoggedCase, i16)>> {
+        let errors = self.tester.compute_errors(cases.iter().map(|(each, _)| each.case.clone()))?;
         let mut independent = Vec::new();
         for ((logged, _), error) in cases.into_iter().zip(errors) {
             let key = GroupKey::NeedsEarlierCase;
@@ -212,28 +201,34 @@ impl<'a> Classifier<'a> {
 
     /// Adds `logged`, which has shrunk to `minimal`, to its group. A new group is first confirmed
     /// in a run of its own.
-    fn classify_minimal_case(
+    fn classify_minimal_board(
         &mut self,
         logged: LoggedCase,
-        minimal: &ShrinkingCase,
-    ) -> Result<(), Stopped> {
-        let key = self.compute_key(minimal);
+        minimal: WrongBoard,
+        pattern: Option<Pattern>,
+    ) -> RunResult<()> {
+        let sign = minimal.error.signum();
+        let key = pattern.as_ref().map_or(GroupKey::LargeBoard { sign }, |pattern| {
+            let required_kinds = pattern.list_required_kinds(self.tester.recipe.kinds.len());
+            GroupKey::SmallBoard { sign, required_kinds }
+        });
         let mut group_index = self.find_group(&key);
-        if group_index.is_none() {
-            let run = self.run_case_in_isolation(&logged, minimal)?;
-            if run.get_last_error_sign() == Some(minimal.sign) {
+        if group_index.is_none() && self.groups.len() < MAX_GROUP_COUNT {
+            let batch = logged.build_batch(minimal.case);
+            let run =
+                self.tester.evaluator.run_batch(&batch, Build::Optimised, Timeout::Lenient)?;
+            if run.get_last_error_sign() == Some(sign) {
                 group_index = self.add_group(key, Some(run), &logged);
-            } else if !self.shrinker.is_isolated {
-                self.state = ClassifierState::FoundSharedState;
-                return Err(Stopped);
+            } else if self.tester.run_size > 1 {
+                self.has_shared_state = true;
+                return Err(RunError::Cancelled);
             }
         }
         let Some(group_index) = group_index else { return Ok(()) };
 
         let group = &mut self.groups[group_index];
         group.max_piece_count = group.max_piece_count.max(logged.case.pieces().len());
-        if let Some(entry) =
-            Pattern::from_minimal_case(minimal).map(|pattern| (pattern, group_index))
+        if let Some(entry) = pattern.map(|pattern| (pattern, group_index))
             && self.patterns.len() < MAX_PATTERN_COUNT
             && !self.patterns.contains(&entry)
         {
@@ -241,36 +236,6 @@ impl<'a> Classifier<'a> {
         }
         self.add_member(group_index, logged);
         Ok(())
-    }
-
-    fn compute_key(&self, minimal: &ShrinkingCase) -> GroupKey {
-        let sign = minimal.sign;
-        if minimal.case.pieces().len() > MAX_SMALL_PIECE_COUNT {
-            return GroupKey::LargeBoard { sign };
-        }
-        let kind_count = self.shrinker.recipe.kinds.len();
-        let mut required_kinds = minimal.failing_kinds.clone();
-        for kinds in &mut required_kinds {
-            if 3 * kinds.len() > 2 * kind_count {
-                kinds.clear();
-            }
-        }
-        required_kinds.sort();
-        GroupKey::SmallBoard { sign, required_kinds }
-    }
-
-    fn run_case_in_isolation(
-        &self,
-        logged: &LoggedCase,
-        minimal: &ShrinkingCase,
-    ) -> Result<Run, Stopped> {
-        let LockstepShrinker { runner, deadline, .. } = self.shrinker;
-        let is_cancelled = || runner.config.is_interrupted() || deadline.has_expired();
-        if is_cancelled() {
-            return Err(Stopped);
-        }
-        let batch = logged.build_batch(minimal.case.clone());
-        runner.builds.optimised.judge_batch(batch, &is_cancelled).ok().flatten().ok_or(Stopped)
     }
 
     fn find_group(&self, key: &GroupKey) -> Option<usize> {

@@ -167,18 +167,7 @@ impl<'a> ProcessSolver<'a> {
 impl ScreenableSolver for ProcessSolver<'_> {
     fn run_text(&self, input: InputText, limits: RunLimits) -> io::Result<Option<Run>> {
         let create_job = || self.create_job(self.executable);
-        let mut run =
-            self.jobs.with_item(create_job, |job| self.run_solver_in_job(job, input, limits))?;
-        if let Some(Run { verdict: Verdict::Crash, stderr, .. }) = &mut run
-            && self.executable.stack_trace_mode == StackTraceMode::Unsymbolized
-        {
-            self.symbolizer.symbolize_stack(stderr, || self.rerun_with_symbols(input, limits));
-            // A cancelled rerun leaves the stack unsymbolized, which looks like another crash.
-            if (limits.is_cancelled)() {
-                return Ok(None);
-            }
-        }
-        Ok(run)
+        self.jobs.with_item(create_job, |job| self.run_solver_in_job(job, input, limits))
     }
 }
 
@@ -197,7 +186,18 @@ impl Solver for ProcessSolver<'_> {
         let run_with_buffer = |text: &mut Buffer| {
             text.clear();
             batch.write_input(text);
-            self.run_text(InputText { text, case_count: batch.cases.len(), last_answer }, limits)
+            let input = InputText { text, case_count: batch.cases.len(), last_answer };
+            let mut run = self.run_text(input, limits)?;
+            if let Some(Run { verdict: Verdict::Crash, stderr, .. }) = &mut run
+                && self.executable.stack_trace_mode == StackTraceMode::Unsymbolized
+            {
+                self.symbolizer.symbolize_stack(stderr, || self.rerun_with_symbols(input, limits));
+                // A cancelled rerun leaves the stack unsymbolized, which looks like another crash.
+                if (limits.is_cancelled)() {
+                    return Ok(None);
+                }
+            }
+            Ok(run)
         };
         self.buffers.with_item(|| Ok(Buffer::default()), run_with_buffer)
     }

@@ -6,12 +6,14 @@ use std::path::PathBuf;
 use std::time::Duration;
 
 use bytesize::ByteSize;
+use onemove::VectorLevel;
 use onemove::stress::{Hunt, Program};
 
-use super::artifacts::DEFAULT_SAVE_DIR;
 use crate::args::execution::ExecutionArgs;
 use crate::args::recipe::RecipeArgs;
 use crate::args::values::{self, format_duration};
+
+pub const DEFAULT_SAVE_DIR: &str = "onemove-failures";
 
 const CASES_HEADING: &str = "Case options";
 const SEARCH_HEADING: &str = "Search options";
@@ -22,9 +24,11 @@ const REPORT_HEADING: &str = "Report options";
 #[derive(clap::Args)]
 #[command(after_help = "\
 The search starts with edge cases that target common bugs, boundary tests such as the largest
-valid file, and swarm files that each have their own distribution of boards. Every two-piece
-board follows, and then all shapes. To save process starts, many files may be joined into one
-screening run, but only a file within the problem's limits can fail a solver.
+valid file, and swarm files that each have their own distribution of boards. Half of --time then
+goes to every two-piece board and all shapes, and half to more swarm files. To save process
+starts, many files may be joined into one screening run, but only a file within the problem's
+limits can fail a solver. A C or C++ source also gets a sanitizer build, which fails it for
+undefined behaviour even if its answers are correct.
 
 Source files are C (.c), C++ (.cpp, .cc, .cxx), Go (.go), Java (.java), JavaScript (.js, .mjs,
 .cjs), Python (.py), Rust (.rs) or TypeScript (.ts, .mts, .cts). In a directory, each file or
@@ -54,6 +58,10 @@ pub struct Args {
     #[arg(long, help_heading = CASES_HEADING, value_name = "PATH", conflicts_with_all = ["shape", "pieces", "kinds", "sorted"])]
     pub input: Vec<PathBuf>,
 
+    /// Omit the first N cases of --input, counted across its files
+    #[arg(long, help_heading = CASES_HEADING, value_name = "N", default_value_t = 0, hide_default_value = true, requires = "input")]
+    pub skip: u64,
+
     #[command(flatten, next_help_heading = CASES_HEADING)]
     pub recipe: RecipeArgs,
 
@@ -61,7 +69,8 @@ pub struct Args {
     #[arg(long, help_heading = CASES_HEADING, conflicts_with = "blank_lines")]
     pub no_blank_lines: bool,
 
-    /// Maximum search time [default: 10s, or no limit with --cases or --input]
+    /// Time to search after the edge cases, boundary tests and fixed swarm files, without building and
+    /// shrinking [default: 10s, or no limit with --cases or --input]
     #[arg(long, help_heading = SEARCH_HEADING, value_parser = values::parse_duration)]
     pub time: Option<Duration>,
 
@@ -89,6 +98,10 @@ pub struct Args {
     #[arg(long, help_heading = SOLVER_HEADING, value_name = "NAME")]
     pub writes: Option<PathBuf>,
 
+    /// Test a C or C++ source only in its optimised build, as a judge would
+    #[arg(long, help_heading = SOLVER_HEADING)]
+    pub no_sanitizer: bool,
+
     /// Wall-clock time limit for one run
     #[arg(long, help_heading = SOLVER_HEADING, value_name = "TIME", default_value = format_duration(Program::TIMEOUT), value_parser = values::parse_duration)]
     pub timeout: Duration,
@@ -115,11 +128,19 @@ pub struct Args {
 
     #[command(flatten, next_help_heading = None)]
     pub execution_args: ExecutionArgs,
+
+    /// The paths of `--input` before its directories were expanded.
+    #[arg(skip)]
+    pub input_arguments: Vec<PathBuf>,
+
+    #[arg(skip)]
+    pub vector_level: VectorLevel,
 }
 
 impl Args {
     /// Applies the solver options to `program`.
     pub fn configure_program(&self, program: &mut Program) {
+        program.sanitizer = !self.no_sanitizer;
         program.timeout = self.timeout;
         program.build_timeout = self.build_timeout;
         program.memory_limit = self.memory_limit;

@@ -1,20 +1,12 @@
-//! The artifacts of a failure: its saved files, and the shell command that replays it.
-//!
-//! The replay command is a stress test on the saved minimal input. It rebuilds the source, so it
-//! also shows whether a fix works.
+//! The saved files of a failure.
 
-use std::ffi::OsStr;
+use std::fs;
 use std::path::{Path, PathBuf};
-use std::{env, fs};
 
-use onemove::stress::{Finding, Program};
+use onemove::stress::Finding;
 
-use super::discovery::solvers::TOOLCHAIN_VARIABLES;
-use crate::args::values::{MAX_CONTEST_CASES, format_duration};
 use crate::files::staging::{self, Rename, TempPath};
-use crate::platform::{self, quote_shell_word};
 
-pub const DEFAULT_SAVE_DIR: &str = "onemove-failures";
 pub const MINIMAL_INPUT_FILE: &str = "minimal.in";
 const REPORT_FILE: &str = "report.txt";
 
@@ -79,80 +71,4 @@ pub fn find_saved_failure(
     let is_same_solver = is_same_input
         && fs::read(directory.join(REPORT_FILE)).ok()?.starts_with(first_line.as_bytes());
     is_same_solver.then(|| directory.to_owned())
-}
-
-/// Formats the shell command that replays `failure` on `program`. `input` is the saved minimal
-/// input, and `save_dir` is the value of `--save-dir`.
-pub fn format_replay_command(
-    program: &Program,
-    failure: &Finding,
-    input: &Path,
-    save_dir: &Path,
-) -> String {
-    let mut command = String::new();
-    for name in TOOLCHAIN_VARIABLES {
-        if program.language().is_some()
-            && let Some(value) = env::var_os(name)
-        {
-            command += &platform::format_env_assignment(name, &value);
-        }
-    }
-    command += &format!(
-        "onemove stress --input {}",
-        quote_shell_word(escape_leading_hyphen(input).as_os_str())
-    );
-
-    let mut add_option =
-        |name: &str, value: &OsStr| command += &format!(" --{name}={}", quote_shell_word(value));
-    for (name, path) in [
-        ("reads", program.reads.as_deref()),
-        ("writes", program.writes.as_deref()),
-        ("save-dir", Some(save_dir).filter(|&path| path != DEFAULT_SAVE_DIR)),
-    ] {
-        if let Some(path) = path {
-            add_option(name, path.as_os_str());
-        }
-    }
-    for (name, time, default) in [
-        ("timeout", program.timeout, Program::TIMEOUT),
-        ("build-timeout", program.build_timeout, Program::BUILD_TIMEOUT),
-    ] {
-        if time != default {
-            add_option(name, format_duration(time).as_ref());
-        }
-    }
-    if program.memory_limit != Program::MEMORY_LIMIT {
-        add_option("memory-limit", format!("{}B", program.memory_limit).as_ref());
-    }
-    // An input above the contest's case limit is not sent verbatim, so pass the options that
-    // reproduce its layout.
-    let batch = &failure.minimal.batch;
-    if batch.cases().len() as u64 > MAX_CONTEST_CASES {
-        add_option("batch", batch.cases().len().to_string().as_ref());
-        if batch.input().contains("\n\n") {
-            command += " --blank-lines";
-        }
-    }
-    format!("{command} {}", format_solver_arguments(program))
-}
-
-/// Formats the trailing arguments of `onemove stress` that select `program`.
-pub fn format_solver_arguments(program: &Program) -> String {
-    if program.language().is_some() {
-        return quote_shell_word(escape_leading_hyphen(program.path.as_ref()).as_os_str());
-    }
-    format!("-- {}", format_command(program))
-}
-
-/// Formats the command line of `program` for a shell.
-pub fn format_command(program: &Program) -> String {
-    program.words().map(|word| quote_shell_word(word)).collect::<Vec<_>>().join(" ")
-}
-
-fn escape_leading_hyphen(path: &Path) -> PathBuf {
-    if path.as_os_str().as_encoded_bytes().starts_with(b"-") {
-        Path::new(".").join(path)
-    } else {
-        path.to_owned()
-    }
 }

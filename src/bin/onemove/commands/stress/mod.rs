@@ -4,10 +4,13 @@
 mod run;
 
 mod progress;
+mod wrong_cases;
 
-mod args;
 mod report;
 
+mod shell_commands;
+
+mod args;
 mod artifacts;
 
 mod discovery;
@@ -17,10 +20,10 @@ use std::sync::atomic::Ordering;
 
 use anyhow::ensure;
 use onemove::__private::escape_path;
-use onemove::render::Colour;
+use onemove::folder;
 use onemove::stress::Program;
-use onemove::{Options, folder};
 
+use crate::args::execution::get_simd_level;
 use crate::files::inputs::{self, Inputs};
 use crate::files::output::OutputFile;
 use crate::files::paths::is_standard_stream;
@@ -48,7 +51,8 @@ impl Args {
         );
         let wrong_cases_file =
             OutputFile::open_for_wrong_cases(self.save_wrong.as_deref(), &inputs)?;
-        self.input = inputs.paths;
+        self.input_arguments = std::mem::replace(&mut self.input, inputs.paths);
+        self.vector_level = get_simd_level()?;
         self.execution_args.init_thread_pool()?;
         let seed = self.recipe.get_or_generate_seed();
         match solvers {
@@ -92,19 +96,15 @@ impl Args {
         if self.json {
             messages::print_report(json::format_record(&record))?;
         } else if let SolverResult::Completed(test) = &record.result {
-            messages::print_report(text::format_report(test, seed, Colour::Ansi))?;
+            messages::print_report(text::format_report(test, seed))?;
         }
         if let SolverResult::Error(error) = &record.result {
             messages::print_error(&error.format_message());
         }
-        if let Some(mut file) = wrong_cases_file
+        if let (Some(file), Some(path)) = (wrong_cases_file, &self.save_wrong)
             && let SolverResult::Completed(test) = &record.result
-            && let Some(failures) = &test.outcome.failures
         {
-            signals::extend_grace_period(|| {
-                let result = failures.write_cases(file.as_output(), &Options::default());
-                file.commit_output(result)
-            })?;
+            wrong_cases::save_cases(test, file, path)?;
         }
         Ok(record.get_status())
     }
@@ -145,7 +145,7 @@ impl Args {
             }
         }
         if !self.json {
-            messages::print_report(table.format_footer(seed))?;
+            messages::print_report(table.format_footer(self.input.is_empty().then_some(seed)))?;
         }
         // Print errors last, because multi-line compiler output would break up the table.
         for error in errors {

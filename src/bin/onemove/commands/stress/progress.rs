@@ -22,8 +22,11 @@ pub struct StressProgress<'a> {
 
 impl<'a> StressProgress<'a> {
     /// Shows a bar if `corpus_cases`, the number of cases in the regular files of `--input`, is known.
-    pub fn new(args: &'a Args, title: String, corpus_cases: Option<u64>) -> Self {
-        let total_cases = corpus_cases.map(|count| count.min(args.cases.unwrap_or(u64::MAX)));
+    pub fn new(args: &'a Args, title: &str, seed: u64, corpus_cases: Option<u64>) -> Self {
+        let title =
+            if args.input.is_empty() { format!("{title}, seed {seed}") } else { title.to_owned() };
+        let total_cases = corpus_cases
+            .map(|count| count.saturating_sub(args.skip).min(args.cases.unwrap_or(u64::MAX)));
         let style = if total_cases.is_some() { BarStyle::Bar } else { BarStyle::Spinner };
         let display = ProgressDisplay::new(style.hide_if(args.execution_args.quiet));
         let progress = Self { args, display, title, total_cases, input_index: 0.into() };

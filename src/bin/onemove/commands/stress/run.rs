@@ -7,17 +7,19 @@ use std::time::{Duration, Instant};
 
 use crate::files::paths::is_standard_stream;
 use anyhow::Context;
-use onemove::__private::{self, escape_path};
-use onemove::render::Colour;
+use onemove::__private::{self, Destination, escape_path};
 use onemove::stress::{BuildError, Finding, Hunt, HuntError, Outcome, Program};
 
 use super::args::Args;
-use super::artifacts::{self, format_replay_command, format_solver_arguments};
 use super::discovery::submission::{Candidate, Submission};
 use super::discovery::{script_modules, solvers};
 use super::progress::StressProgress;
 use super::report::record::{CompletedTest, SavedFailure, SolverRecord, SolverResult, StressError};
 use super::report::text;
+use super::shell_commands::{
+    format_replay_command, format_resume_command, format_solver_arguments,
+};
+use super::{artifacts, wrong_cases};
 use crate::files::inputs::{self, AccessMode};
 use crate::progress::{BarStyle, ProgressDisplay};
 use crate::signals;
@@ -48,7 +50,19 @@ pub fn test_solver(args: &Args, mut program: Program, seed: u64, title: &str) ->
         inputs: args.input.clone(),
         saved: Vec::new(),
         replay_all: None,
+        skip_count: args.skip,
+        resume: None,
+        wrong_cases_path: None,
     };
+    // Without `--keep-going`, a failure is the end of the search.
+    if test.format_partial_coverage().is_some() && (args.keep_going || test.get_failure().is_none())
+    {
+        test.resume = Some(format_resume_command(&program, args, args.skip + test.outcome.cases));
+    }
+    if test.outcome.failures.is_some() {
+        test.wrong_cases_path =
+            args.save_wrong.as_ref().map(|path| wrong_cases::select_path(&test, path));
+    }
     // Continue to the verdict: the printed report also contains the minimal input.
     if let Err(error) = save_failures(&mut test, seed, &args.save_dir) {
         messages::report_error(error);
@@ -80,13 +94,14 @@ fn run_stress_test(
     let case_counts: Vec<Option<u64>> =
         args.input.iter().map(|path| read_case_count(path)).collect();
     let corpus_cases = case_counts.iter().flatten().copied().reduce(u64::saturating_add);
-    let progress = StressProgress::new(args, format!("{title}, seed {seed}"), corpus_cases);
+    let progress = StressProgress::new(args, title, seed, corpus_cases);
     let is_bounded = args.cases.is_some() || !args.input.is_empty();
     let stress_test = Hunt {
         seed,
         recipe: args.recipe.to_recipe(),
         mixed: args.recipe.shape.is_none(),
         cases: args.cases,
+        skip: args.skip,
         time: if is_bounded { args.time } else { args.time.or(Some(DEFAULT_SEARCH_TIME)) },
         batch: args.batch.unwrap_or(Hunt::BATCH),
         screening: args.batch.is_none(),
@@ -95,6 +110,7 @@ fn run_stress_test(
         final_blank_lines: !args.no_blank_lines,
         keep_going: args.keep_going,
         shrink_time: args.shrink_time,
+        vector_level: args.vector_level,
         interrupt: Some(signals::enable_graceful_interrupt().map_err(StressError::SignalSetup)?),
         progress: &|stage| progress.show_stage(stage),
     };
@@ -122,6 +138,9 @@ fn run_stress_test(
             let hint = format!("; {}", messages::THREAD_LIMIT_HINT);
             StressError::Execution { solver_name: name, cause, hint }
         }
+        HuntError::SanitizerTimeout(_) => {
+            StressError::SanitizerTimeout { cause: error, option: "--timeout" }
+        }
         HuntError::Build(source) => StressError::Build { solver_name, source },
         HuntError::Recipe(error) => {
             StressError::InvalidRecipe(args.recipe.add_error_context(error))
@@ -132,13 +151,17 @@ fn run_stress_test(
     for count in case_counts[opened_count..].iter().flatten() {
         outcome.corpus_cases = Some(count.saturating_add(outcome.corpus_cases.unwrap_or(0)));
     }
-    if outcome.corpus_cases == Some(0) {
-        return Err(StressError::EmptyCorpus);
+    let is_fully_read = outcome.coverage.whole_inputs == args.input.len() as u64;
+    match outcome.corpus_cases {
+        _ if outcome.cases > 0 || outcome.finding.is_some() || outcome.was_interrupted => {
+            Ok(outcome)
+        }
+        Some(0) => Err(StressError::EmptyCorpus),
+        Some(case_count) if is_fully_read => {
+            Err(StressError::SkippedCorpus { skip_count: args.skip, case_count })
+        }
+        _ => Err(StressError::CorpusTimeout),
     }
-    if outcome.cases == 0 && !outcome.was_interrupted {
-        return Err(StressError::CorpusTimeout);
-    }
-    Ok(outcome)
 }
 
 /// Returns T from the header of `path`, if that is a regular file, which can be read again. The
@@ -153,8 +176,10 @@ fn read_case_count(path: &Path) -> Option<u64> {
 /// Saves the failure of `test`, or one for each of its groups, below `save_dir`.
 fn save_failures(test: &mut CompletedTest, seed: u64, save_dir: &Path) -> anyhow::Result<()> {
     let failures: Vec<Finding> = match &test.outcome.failures {
-        Some(failures) => failures.groups.iter().map(|group| group.finding.clone()).collect(),
-        None => test.get_failure().into_iter().cloned().collect(),
+        Some(failures) if !failures.groups.is_empty() => {
+            failures.groups.iter().map(|group| group.finding.clone()).collect()
+        }
+        _ => test.get_failure().into_iter().cloned().collect(),
     };
     for failure in &failures {
         let saved = save_artifacts(test, failure, seed, save_dir)?;
@@ -190,7 +215,7 @@ fn save_artifacts(
     let format_report = |directory: &Path| {
         let saved = make_saved_failure(directory);
         first_line.clone()
-            + &text::format_failure_report(test, failure, Some(&saved), seed, Colour::Off)
+            + &text::format_failure_report(test, failure, Some(&saved), seed, Destination::File)
     };
     let directory = artifacts::save_failure(failure, seed, save_dir, format_report)
         .with_context(|| format!("cannot save the failure in {}", escape_path(save_dir)))?;

@@ -70,7 +70,7 @@ fn build_row(test: &CompletedTest, index: usize, group: &FailureGroup) -> [Strin
 }
 
 fn collect_group_notes(finding: &Finding) -> Vec<String> {
-    let mut notes = Vec::new();
+    let mut notes = Vec::from_iter(finding.format_failing_kinds());
     if finding.minimal.verdict != Verdict::WrongAnswer || finding.is_only_checked {
         notes.push(finding.reason());
     }

@@ -43,13 +43,17 @@ fn serialize_test(test: &CompletedTest) -> Value {
         object["ungrouped_cases"] = json!(failures.count_ungrouped_cases());
         object["not_judged_cases"] = json!(test.count_unjudged_cases());
         object["stopped"] = json!(format_stop_reason(test));
+        object["saved_wrong"] = json!(test.wrong_cases_path.as_deref().map(Path::to_string_lossy));
     }
     object["cases"] = json!(outcome.cases);
     object["corpus_cases"] = json!(outcome.corpus_cases);
+    object["resume"] = json!(test.resume);
     object["runs"] = json!(outcome.runs);
     object["standard"] = json!(outcome.standard);
     object["seconds"] = json!(elapsed.as_secs_f64());
     object["slowest_run_seconds"] = json!(outcome.slowest_run.as_secs_f64());
+    object["slowest_run_cpu_seconds"] =
+        json!(outcome.slowest_run_cpu.map(|time| time.as_secs_f64()));
     object["peak_memory_bytes"] = json!(outcome.peak_memory.map(|peak| peak.bytes));
     object["peak_memory_is_bound"] = json!(outcome.peak_memory.map(|peak| peak.is_upper_bound));
     object["coverage"] = json!({
@@ -57,6 +61,7 @@ fn serialize_test(test: &CompletedTest) -> Value {
         "pairs": serialize_share(outcome.coverage.pairs),
         "swarm_files": outcome.coverage.swarm_files,
         "every_t_up_to": outcome.coverage.every_total_up_to,
+        "checked_cases": outcome.coverage.checked_cases,
         "checked_build": match outcome.coverage.checked_build {
             CheckedBuild::None => "none",
             CheckedBuild::Used => "used",

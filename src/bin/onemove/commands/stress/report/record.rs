@@ -6,11 +6,13 @@ use std::path::{Path, PathBuf};
 use std::time::Duration;
 
 use onemove::__private::format_error_chain;
-use onemove::stress::{BuildError, CaseLocation, Finding, HuntError, Outcome, Program, Verdict};
+use onemove::stress::{
+    BuildError, CaseLocation, CheckedBuild, Finding, HuntError, Outcome, Program, Share, Verdict,
+};
 
 use crate::files::inputs::format_input_name;
 use crate::status::Status;
-use crate::terminal::messages::format_parse_error;
+use crate::terminal::messages::{format_count, format_parse_error};
 
 pub struct SolverRecord {
     /// The source file, or the executable of the command.
@@ -49,6 +51,11 @@ pub enum StressError {
     SignalSetup(io::Error),
     #[error("--input contains no cases")]
     EmptyCorpus,
+    #[error("--skip {skip_count} leaves no cases: --input contains {case_count}")]
+    SkippedCorpus { skip_count: u64, case_count: u64 },
+    /// `option` sets the timeout.
+    #[error("{cause}; increase {option}, or omit that build with --no-sanitizer")]
+    SanitizerTimeout { cause: HuntError, option: &'static str },
     #[error("--time expired before any case was read from --input")]
     CorpusTimeout,
 }
@@ -75,6 +82,12 @@ pub struct CompletedTest {
     pub saved: Vec<SavedFailure>,
     /// The shell command that replays every failure in the `--save-dir` directory.
     pub replay_all: Option<String>,
+    /// The value of `--skip`.
+    pub skip_count: u64,
+    /// The shell command that continues a search of `--input` that ended early.
+    pub resume: Option<String>,
+    /// The file for the cases of `--save-wrong`.
+    pub wrong_cases_path: Option<PathBuf>,
 }
 
 /// A failure that has been saved to disk.
@@ -149,9 +162,20 @@ impl CompletedTest {
         Some(format!("interrupted after {}", self.format_location(location)?))
     }
 
-    /// Returns the number of cases of `--input` that were not judged.
+    /// Returns whether the search has covered all of `--input`, or used all of its budget.
+    pub fn is_search_complete(&self) -> bool {
+        let Outcome { failures, was_interrupted, .. } = &self.outcome;
+        let has_stopped = failures.as_ref().is_some_and(|failures| failures.early_stop.is_some());
+        let has_finished =
+            if self.inputs.is_empty() { !was_interrupted } else { self.resume.is_none() };
+        has_finished && !has_stopped && self.skip_count == 0
+    }
+
+    /// Returns the number of cases of `--input`, after `--skip`, that some build did not judge.
     pub fn count_unjudged_cases(&self) -> u64 {
-        self.outcome.corpus_cases.unwrap_or(0).saturating_sub(self.outcome.cases)
+        let Outcome { corpus_cases, cases, coverage, .. } = &self.outcome;
+        let judged_count = coverage.checked_cases.unwrap_or(*cases);
+        corpus_cases.unwrap_or(0).saturating_sub(self.skip_count).saturating_sub(judged_count)
     }
 
     /// Describes how much of `--input` was tested. Returns `None` if every file was tested
@@ -166,18 +190,29 @@ impl CompletedTest {
     }
 
     fn format_reason(&self) -> Option<String> {
-        let edge_cases = self.outcome.coverage.directed;
         if let Some(failure) = self.get_failure() {
-            Some(failure.reason())
-        } else if self.outcome.was_interrupted {
-            self.format_interruption()
-        } else if edge_cases.sent < edge_cases.of {
-            Some(format!(
-                "--cases ended the search after {} of {} edge cases",
-                edge_cases.sent, edge_cases.of
-            ))
-        } else {
-            self.format_partial_coverage().map(|coverage| format!("tested {coverage}"))
+            return Some(failure.reason());
         }
+        let Outcome { coverage, was_interrupted, unexplained_run, .. } = &self.outcome;
+        let Share { sent, of } = coverage.directed;
+        let mut reasons = Vec::from_iter(unexplained_run.map(|run| run.to_string()));
+        if *was_interrupted {
+            reasons.extend(self.format_interruption());
+        } else if sent < of {
+            reasons.push(format!("--cases ended the search after {sent} of {of} edge cases"));
+        } else {
+            reasons.extend(
+                self.format_partial_coverage().map(|coverage| format!("tested {coverage}")),
+            );
+        }
+        if self.skip_count > 0 {
+            reasons.push(format!("skipped {}", format_count(self.skip_count, "case")));
+        }
+        if let (CheckedBuild::Unavailable(reason), Some(_)) =
+            (&coverage.checked_build, coverage.checked_cases)
+        {
+            reasons.push(reason.clone());
+        }
+        (!reasons.is_empty()).then(|| reasons.join("; "))
     }
 }

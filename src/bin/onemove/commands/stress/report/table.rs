@@ -26,7 +26,7 @@ impl Table {
             Column::new("solver", Text, solvers.map(escape_path)),
             Column::new("verdict", Text, ["malformed_output"]),
             Column::new("minimal input", Text, ["99 cases, 99 pieces"]),
-            Column::new("slowest run", Number, ["10,000 ms"]),
+            Column::new("CPU per run", Number, ["10,000 ms"]),
             Column::new("peak memory", Number, ["1000.0 MB"]),
             Column::new("reason", Prose, [""]),
         ]);
@@ -44,7 +44,7 @@ impl Table {
         let mut memory = None;
         if let SolverResult::Completed(test) = &record.result {
             input = test.get_failure().map(|failure| format_minimal_input(failure, 3));
-            time = Some(format_milliseconds(test.outcome.slowest_run));
+            time = test.outcome.slowest_run_cpu.map(format_milliseconds);
             memory = test.outcome.peak_memory.map(|peak| peak.to_string());
             let advice = test.get_failure().and_then(get_shrinking_advice);
             for note in advice.into_iter().chain(collect_notes(test)) {
@@ -52,6 +52,7 @@ impl Table {
             }
             self.footer
                 .extend(test.saved.iter().map(|saved| format!("Replay: {}\n", saved.replay)));
+            self.footer.extend(test.resume.iter().map(|command| format!("Resume: {command}\n")));
         }
         let [input, time, memory] =
             [input, time, memory].map(|cell| cell.unwrap_or(EMPTY_CELL.into()));
@@ -61,7 +62,9 @@ impl Table {
         self.layout.format_row([&name, record.get_verdict_name(), &input, &time, &memory, &reason])
     }
 
-    pub fn format_footer(&self, seed: u64) -> String {
-        format!("\nSeed: {seed}\n{}", self.footer)
+    /// Formats the notes below the table. `seed` is `None` if the cases were not generated.
+    pub fn format_footer(&self, seed: Option<u64>) -> String {
+        let text = seed.map(|seed| format!("Seed: {seed}\n")).unwrap_or_default() + &self.footer;
+        if text.is_empty() { text } else { format!("\n{text}") }
     }
 }

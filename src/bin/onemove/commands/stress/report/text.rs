@@ -4,40 +4,44 @@ use std::path::PathBuf;
 use std::time::Duration;
 
 use indicatif::HumanCount;
-use onemove::__private::escape_path;
+use onemove::__private::{Destination, escape_path};
 use onemove::render::Colour;
 use onemove::stress::{CheckedBuild, ClosingRun, Coverage, EarlyStop, Finding, Share, Verdict};
 
 use super::groups::format_groups;
 use super::record::{CompletedTest, SavedFailure};
-use crate::commands::stress::artifacts::{MINIMAL_INPUT_FILE, format_command};
+use crate::commands::stress::artifacts::MINIMAL_INPUT_FILE;
+use crate::commands::stress::shell_commands::format_command;
 use crate::files::inputs::format_input_name;
 use crate::terminal::messages::format_count;
 
-pub fn format_report(test: &CompletedTest, seed: u64, colour: Colour) -> String {
+pub fn format_report(test: &CompletedTest, seed: u64) -> String {
     let outcome = &test.outcome;
     let totals = format_totals(test, seed);
     let text = match (test.get_failure(), &outcome.failures) {
-        (Some(failure), None) => {
-            return format_failure_report(test, failure, test.saved.first(), seed, colour);
-        }
-        (Some(failure), Some(failures)) => {
+        (Some(failure), Some(failures)) if !failures.groups.is_empty() => {
             let groups = format_groups(test, failures);
             let mut text = format!("Verdict: {}\n{groups}\n", failure.minimal.verdict);
             text += &format!("Tried:  {totals}\n");
             if test.inputs.is_empty() {
                 text += "        and the cases of the boundary tests and swarm files\n";
             }
-            text += &format_stop_line(test);
             text.extend(test.replay_all.iter().map(|replay| format!("Replay: {replay}\n")));
-            text
+            text + &format_footer(test)
+        }
+        (Some(failure), _) => {
+            let saved = test.saved.first();
+            let destination = if saved.is_some() { Destination::Screen } else { Destination::File };
+            format_failure_report(test, failure, saved, seed, destination)
         }
         (None, _) if outcome.was_interrupted => {
-            format!("Interrupted: {totals}\n{}", format_stop_line(test))
+            format!("Interrupted: {totals}\n{}", format_footer(test))
         }
-        (None, _) => format!("No failure found: {totals}\n{}", format_coverage(test)),
+        (None, _) => {
+            format!("No failure found: {totals}\n{}{}", format_coverage(test), format_footer(test))
+        }
     };
-    text + &format_footer(test, test.replay_all.is_some())
+    text + &format_continuation(test)
 }
 
 /// Formats the full report on `failure`, which has been `saved` if that is not `None`.
@@ -46,14 +50,15 @@ pub fn format_failure_report(
     failure: &Finding,
     saved: Option<&SavedFailure>,
     seed: u64,
-    colour: Colour,
+    destination: Destination,
 ) -> String {
+    let colour = if destination == Destination::Screen { Colour::Ansi } else { Colour::Off };
     format!(
         "{}\nTried:  {}\n{}{}",
-        failure.describe(colour),
+        failure.format_report(colour, destination),
         format_totals(test, seed),
         format_failure_location(test, failure, saved),
-        format_footer(test, saved.is_some()),
+        format_footer(test),
     )
 }
 
@@ -66,7 +71,12 @@ fn format_totals(test: &CompletedTest, seed: u64) -> String {
         _ => format_count(outcome.cases, "case"),
     };
     let runs = format_count(outcome.runs, "run");
-    format!("{cases} in {runs}, {:.2} s, seed {seed}", elapsed.as_secs_f64())
+    let text = format!("{cases} in {runs}, {:.2} s", elapsed.as_secs_f64());
+    match test.skip_count {
+        0 if test.inputs.is_empty() => format!("{text}, seed {seed}"),
+        0 => text,
+        count => format!("{text}, after skipping {}", HumanCount(count)),
+    }
 }
 
 /// Returns why the search stopped before the end of its inputs or its budget, if it did.
@@ -79,20 +89,41 @@ pub fn format_stop_reason(test: &CompletedTest) -> Option<String> {
     }
 }
 
-fn format_stop_line(test: &CompletedTest) -> String {
-    let Some(reason) = format_stop_reason(test) else { return String::new() };
-    match test.count_unjudged_cases() {
-        0 => format!("Ended:  {reason}\n"),
-        count => format!("Ended:  {reason}; {} not judged\n", format_count(count, "case")),
+/// Formats why the search ended early, where its failing cases are, and how to continue it.
+fn format_continuation(test: &CompletedTest) -> String {
+    let mut text = match (format_stop_reason(test), test.count_unjudged_cases()) {
+        (None, _) => String::new(),
+        (Some(reason), 0) => format!("Ended:  {reason}\n"),
+        (Some(reason), count) => {
+            format!("Ended:  {reason}; {} not judged\n", format_count(count, "case"))
+        }
+    };
+    if let Some(path) = test.wrong_cases_path.as_ref().filter(|_| !test.is_search_complete()) {
+        text += &format!("Wrong:  the failing cases of this part are in {}\n", escape_path(path));
     }
+    text.extend(test.resume.iter().map(|command| format!("Resume: {command}\n")));
+    text
 }
 
-fn format_footer(test: &CompletedTest, has_replay_command: bool) -> String {
+fn format_footer(test: &CompletedTest) -> String {
+    let outcome = &test.outcome;
     let mut text = String::new();
-    text.extend(test.outcome.standard.iter().map(|name| format!("Standard: {name}\n")));
-    // Show how the command line was split into arguments, unless a replay command already shows it.
-    if test.program.language().is_none() && !has_replay_command {
+    if let Some(sanitizer_count) = outcome.coverage.checked_cases {
+        let cases = format_count(outcome.cases, "case");
+        text += &format!(
+            "Builds: optimised on {cases}, sanitizer on {}\n",
+            HumanCount(sanitizer_count)
+        );
+    }
+    text.extend(outcome.standard.iter().map(|name| format!("Standard: {name}\n")));
+    // Show how the command line was split into arguments, unless another command already shows it.
+    if test.program.language().is_none() && test.get_failure().is_none() && test.resume.is_none() {
         text += &format!("Command: {}\n", format_command(&test.program));
+    }
+    if let Some(run) = outcome.unexplained_run.filter(|_| test.get_failure().is_none()) {
+        text += &format!(
+            "Note: {run}.\n      That is correct only if the solver relies on T being at most 100.\n"
+        );
     }
     for note in collect_notes(test) {
         text += &format!("{note}\n");
@@ -163,11 +194,6 @@ fn format_failure_location(
 
 fn format_coverage(test: &CompletedTest) -> String {
     let outcome = &test.outcome;
-    let builds = match outcome.coverage.checked_build {
-        CheckedBuild::Used => "optimised and sanitizer",
-        CheckedBuild::Unavailable(_) => "optimised only",
-        CheckedBuild::None => "one (only C and C++ sources are also tested with a sanitizer build)",
-    };
     let memory =
         outcome.peak_memory.map(|peak| format!("; peak memory: {peak}")).unwrap_or_default();
     let covered = if test.inputs.is_empty() {
@@ -175,14 +201,15 @@ fn format_coverage(test: &CompletedTest) -> String {
     } else {
         test.format_partial_coverage().unwrap_or("the cases of --input".into())
     };
-    let mut slowest = format_milliseconds(outcome.slowest_run);
+    let mut slowest =
+        format!("{} of CPU time", format_milliseconds(outcome.slowest_run_cpu.unwrap_or_default()));
     if let Some(batch) = &outcome.slowest_batch {
         slowest += &format!(", on {}", batch.describe_source());
         if let Some(input) = test.get_input(batch.input_index()) {
             slowest += &format!(" of {}", format_input_name(input));
         }
     }
-    format!("Covered: {covered}\nBuilds:  {builds}\nSlowest run: {slowest}{memory}\n")
+    format!("Covered: {covered}\nSlowest run: {slowest}{memory}\n")
 }
 
 fn format_generated_coverage(coverage: &Coverage) -> String {

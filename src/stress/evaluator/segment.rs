@@ -1,28 +1,30 @@
-//! A *segment* is the unit of the schedule: one file, or several consecutive files that may share a
-//! screening run. A *file* is the input of one run that decides a verdict.
+//! A *segment* is the unit of the schedule: one valid file, or several consecutive ones that may
+//! share a screening run.
 
 use std::ops::Range;
 
-use super::sequence::CaseSequence;
 use crate::buffer::Buffer;
 use crate::stress::batch::{Batch, Origin};
-use crate::stress::deadline::Deadline;
-use crate::stress::report::Share;
+use crate::stress::sequence::CaseSequence;
+use crate::stress::timer::Deadline;
+use crate::sys::VectorLevel;
 
-/// Consecutive cases, divided into the *files* that the solver receives if they are not screened.
-pub(super) struct Segment<'a> {
+/// Consecutive cases, divided into the valid files that the solver receives if they are not screened.
+pub(crate) struct Segment<'a> {
     source: SegmentCases<'a>,
     /// The index of each file's first case, followed by the number of cases.
     file_offsets: Vec<usize>,
     /// Whether the sanitizer build also runs the files.
-    pub(super) use_sanitizer: bool,
+    pub(crate) use_sanitizer: bool,
     /// Files that have not started by this time are skipped, apart from a segment's only file.
-    pub(super) deadline: Deadline,
+    pub(crate) deadline: Deadline<'a>,
+    /// Whether the segment runs before the time budget starts.
+    pub(crate) is_fixed: bool,
     /// The number of cases of the sequence or the corpus before this segment. `None` for a boundary
     /// test or a swarm file.
-    pub(super) preceding_count: Option<u64>,
+    pub(crate) preceding_count: Option<u64>,
     /// The number of corpus inputs that have no case after this segment.
-    pub(super) finished_input_count: u64,
+    pub(crate) finished_input_count: u64,
 }
 
 enum SegmentCases<'a> {
@@ -34,7 +36,7 @@ enum SegmentCases<'a> {
 
 impl<'a> Segment<'a> {
     /// Creates a segment of the cases of `sequence` that start at `first_number`.
-    pub(super) fn from_sequence(
+    pub(crate) fn from_sequence(
         sequence: &'a CaseSequence,
         first_number: u64,
         file_offsets: Vec<usize>,
@@ -44,14 +46,14 @@ impl<'a> Segment<'a> {
     }
 
     /// Creates a segment that divides `batch` into files of `file_size` cases.
-    pub(super) fn from_batch(batch: Batch, file_size: usize) -> Self {
+    pub(crate) fn from_batch(batch: Batch, file_size: usize) -> Self {
         let case_count = batch.cases.len();
         let file_offsets = (0..case_count).step_by(file_size).chain([case_count]).collect();
         Self::new(SegmentCases::Batch(batch), file_offsets)
     }
 
     /// Creates a segment with `batch` as its only file.
-    pub(super) fn from_file(batch: Batch) -> Self {
+    pub(crate) fn from_file(batch: Batch) -> Self {
         Self::from_batch(batch, usize::MAX)
     }
 
@@ -61,16 +63,23 @@ impl<'a> Segment<'a> {
             file_offsets,
             use_sanitizer: false,
             deadline: Deadline::default(),
+            is_fixed: false,
             preceding_count: None,
             finished_input_count: 0,
         }
     }
 
-    pub(super) fn with_sanitizer(self, use_sanitizer: bool) -> Self {
-        Self { use_sanitizer, ..self }
+    /// Returns a segment of the cases with `indices`, which is divided at `file_offsets`.
+    pub(super) fn select_cases(&self, indices: &[usize], file_offsets: Vec<usize>) -> Self {
+        let batch =
+            self.build_batch(0..self.get_case_count()).select_cases(indices.iter().copied());
+        // The omitted cases count as preceding, so that the narrowing limit is not reached too early.
+        let omitted_count = (self.get_case_count() - indices.len()) as u64;
+        let preceding_count = self.preceding_count.map(|count| count + omitted_count);
+        Self { source: SegmentCases::Batch(batch), file_offsets, preceding_count, ..*self }
     }
 
-    pub(super) fn get_origin(&self) -> Origin {
+    pub(crate) fn get_origin(&self) -> Origin {
         match &self.source {
             SegmentCases::Sequence(..) => Origin::Search,
             SegmentCases::Batch(batch) => batch.origin,
@@ -78,54 +87,47 @@ impl<'a> Segment<'a> {
     }
 
     /// Returns the number of the case at `index`, in the sequence or its corpus input.
-    pub(super) fn get_case_number(&self, index: usize) -> u64 {
+    pub(crate) fn get_case_number(&self, index: usize) -> u64 {
         match &self.source {
             SegmentCases::Sequence(_, first_number) => first_number + index as u64,
             SegmentCases::Batch(batch) => batch.cases[index].0,
         }
     }
 
-    pub(super) fn get_file_count(&self) -> usize {
+    pub(crate) fn get_file_count(&self) -> usize {
         self.file_offsets.len() - 1
     }
 
-    pub(super) fn get_case_count(&self) -> usize {
+    pub(crate) fn get_case_count(&self) -> usize {
         self.file_offsets[self.get_file_count()]
     }
 
     /// Returns the indices of the cases in the files with the indices `files`.
-    pub(super) fn get_case_range(&self, files: Range<usize>) -> Range<usize> {
+    pub(crate) fn get_case_range(&self, files: Range<usize>) -> Range<usize> {
         self.file_offsets[files.start]..self.file_offsets[files.end]
     }
 
     /// Returns the cases with `indices` as a batch.
-    pub(super) fn build_batch(&self, indices: Range<usize>) -> Batch {
+    pub(crate) fn build_batch(&self, indices: Range<usize>) -> Batch {
         match &self.source {
             SegmentCases::Sequence(sequence, first_number) => {
                 sequence.generate_batch(to_numbers(*first_number, indices))
             }
             // Only a whole file keeps its verbatim text.
             SegmentCases::Batch(batch) if indices.len() == batch.cases.len() => batch.clone(),
-            SegmentCases::Batch(batch) => batch.with_cases(batch.cases[indices].to_vec()),
+            SegmentCases::Batch(batch) => batch.select_cases(indices),
         }
     }
 
     /// Appends the cases with `indices` to `text`. This is faster than [`Self::build_batch`],
     /// because it stores no cases.
-    pub(super) fn write_cases(&self, indices: Range<usize>, text: &mut Buffer) {
+    pub(crate) fn write_cases(&self, level: VectorLevel, indices: Range<usize>, text: &mut Buffer) {
         match &self.source {
             SegmentCases::Sequence(sequence, first_number) => {
-                sequence.write_cases(to_numbers(*first_number, indices), text)
+                sequence.write_cases(level, to_numbers(*first_number, indices), text)
             }
             SegmentCases::Batch(batch) => batch.write_cases(indices, text),
         }
-    }
-
-    /// Returns how many edge cases and two-piece boards, in that order, are among the first
-    /// `case_count` cases.
-    pub(super) fn compute_coverage(&self, case_count: usize) -> Option<[Share; 2]> {
-        let SegmentCases::Sequence(sequence, first_number) = self.source else { return None };
-        Some(sequence.compute_coverage(to_numbers(first_number, 0..case_count)))
     }
 }
 

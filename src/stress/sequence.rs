@@ -15,7 +15,7 @@ use crate::stress::report::Share;
 use crate::sys::VectorLevel;
 
 /// The cases of a search. Each is a pure function of its case number.
-pub(crate) struct CaseSequence {
+pub(super) struct CaseSequence {
     /// The recipe, [normalized](Recipe::into_normalized).
     recipe: Recipe,
     /// The generator for the recipe's own shape.
@@ -39,7 +39,7 @@ enum CaseSource<'a> {
 }
 
 impl CaseSequence {
-    pub(crate) fn new(seed: u64, recipe: &Recipe, mixed: bool) -> Result<Self, RecipeError> {
+    pub(super) fn new(seed: u64, recipe: &Recipe, mixed: bool) -> Result<Self, RecipeError> {
         let recipe = recipe.clone().into_normalized()?;
         let create_generator = |shape| Generator::new(seed, Recipe { shape, ..recipe.clone() });
         let mix = mixed.then(|| MixedSources {
@@ -53,22 +53,27 @@ impl CaseSequence {
         Ok(Self { primary: create_generator(recipe.shape)?, mix, recipe })
     }
 
-    pub(crate) fn recipe(&self) -> &Recipe {
+    pub(super) fn recipe(&self) -> &Recipe {
         &self.recipe
     }
 
-    pub(crate) fn get_edge_cases(&self) -> &[Case] {
+    pub(super) fn get_edge_cases(&self) -> &[Case] {
         self.mix.as_ref().map_or(&[], |mix| &mix.edge_cases)
     }
 
     /// Returns the number of the last edge case, or 0 if there is none.
     pub(super) fn get_last_edge_case_number(&self) -> u64 {
-        let edge_case_count = self.get_edge_cases().len() as u64;
-        edge_case_count + edge_case_count.saturating_sub(1) / 3
+        to_case_number(self.get_edge_cases().len() as u64)
+    }
+
+    /// Returns the number of the last edge case or two-piece board of a mixed search, or else 0.
+    pub(super) fn get_last_pair_number(&self) -> u64 {
+        let pair_count = self.mix.as_ref().and_then(|mix| mix.pairs.as_ref()?.total());
+        to_case_number(self.get_edge_cases().len() as u64 + pair_count.unwrap_or(0))
     }
 
     /// Returns the number of blank lines that the recipe puts between two cases.
-    pub(crate) fn get_blank_line_count(&self) -> usize {
+    pub(super) fn get_blank_line_count(&self) -> usize {
         self.recipe.blank_lines.into()
     }
 
@@ -77,17 +82,9 @@ impl CaseSequence {
         self.primary.total().filter(|_| self.mix.is_none())
     }
 
-    /// Returns how many edge cases and two-piece boards, in that order, have a case number in
-    /// `numbers`.
-    pub(super) fn compute_coverage(&self, numbers: Range<u64>) -> [Share; 2] {
-        let before = self.compute_prefix_coverage(numbers.start - 1);
-        let through = self.compute_prefix_coverage(numbers.end - 1);
-        [0, 1]
-            .map(|index| Share { sent: through[index].sent - before[index].sent, ..through[index] })
-    }
-
-    /// Returns the coverage of the first `cases` cases.
-    fn compute_prefix_coverage(&self, cases: u64) -> [Share; 2] {
+    /// Returns how many edge cases and two-piece boards, in that order, are among the first `cases`
+    /// cases.
+    pub(super) fn compute_coverage(&self, cases: u64) -> [Share; 2] {
         let to_share = |sent: u64, of: u64| Share { sent: sent.min(of), of };
         let Some(mix) = &self.mix else {
             let pairs =
@@ -125,8 +122,7 @@ impl CaseSequence {
     }
 
     /// Appends the cases with `numbers` to `text`, formatted as the recipe specifies.
-    pub(super) fn write_cases(&self, numbers: Range<u64>, text: &mut Buffer) {
-        let level = VectorLevel::default();
+    pub(super) fn write_cases(&self, level: VectorLevel, numbers: Range<u64>, text: &mut Buffer) {
         for number in numbers.clone() {
             if self.recipe.blank_lines && number > numbers.start {
                 text.extend_from_slice(b"\n");
@@ -145,4 +141,9 @@ impl CaseSequence {
         let cases = numbers.map(|number| (number, self.generate_case(number))).collect();
         Batch::new(cases, self.get_blank_line_count(), Origin::Search)
     }
+}
+
+/// Returns the case number of the last of the first `count` boards that are not random.
+fn to_case_number(count: u64) -> u64 {
+    count + count.saturating_sub(1) / 3
 }
