@@ -34,7 +34,8 @@ pub struct Outcome {
     /// The peak memory of the optimised build over all runs. `None` for a function.
     pub peak_memory: Option<PeakMemory>,
     /// The language standard that a C, C++ or Rust source was built with: the value of `-std`, such
-    /// as `gnu++17`, or an edition, such as `Rust 2024`. `None` for any other solver.
+    /// as `gnu++17`, or an edition, such as `Rust 2024`. For Python, the interpreter, if the `#!`
+    /// line names another. `None` for any other solver.
     pub standard: Option<String>,
     /// The first failure, if there was one.
     #[doc(alias = "failure")]

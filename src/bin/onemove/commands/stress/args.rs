@@ -31,8 +31,12 @@ limits can fail a solver. A C or C++ source also gets a sanitizer build, which f
 undefined behaviour even if its answers are correct.
 
 Source files are C (.c), C++ (.cpp, .cc, .cxx), Go (.go), Java (.java), JavaScript (.js, .mjs,
-.cjs), Python (.py), Rust (.rs) or TypeScript (.ts, .mts, .cts). In a directory, each file or
-subdirectory has its own author, so a script and its modules belong in one subdirectory.
+.cjs), Python (.py), Rust (.rs) or TypeScript (.ts, .mts, .cts). In a directory, every source file is
+tested. One that has no entry point or prints nothing is skipped as a helper if a solver in its
+directory or above it uses it.
+
+With gcc, <bits/stdc++.h> is precompiled once and kept in your cache directory. Set
+ONEMOVE_CACHE_DIR to another directory, or to off.
 
 Examples:
   onemove stress sol.cpp
