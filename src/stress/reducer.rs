@@ -103,7 +103,8 @@ impl Reducer {
             let width = (sweep.width / 2).max(min_width);
             *sweep = Sweep { width, end: len, has_removed_items: false };
         }
-        let start = sweep.end.saturating_sub(sweep.width);
+        // The last range of a sweep also has the remainder.
+        let start = if sweep.end < 2 * sweep.width { 0 } else { sweep.end - sweep.width };
         let end = sweep.end.min(start + len - self.min_len);
         sweep.end = start;
         Some(start..end)

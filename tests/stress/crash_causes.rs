@@ -22,7 +22,7 @@ crate::register_tests![
 fn list_groups(sandbox: &Sandbox, environment: &str, solver: &str, kinds: &str) -> Vec<String> {
     let cases: String = kinds.chars().map(|kind| format!("1\nA1-{kind}\n")).collect();
     sandbox.write_file("kinds.in", format!("{}\n{cases}", kinds.len()));
-    let options = "--json --keep-going --batch 1 --input kinds.in --timeout 10m --shrink-time 10m";
+    let options = "--json --keep-going --input kinds.in --timeout 10m --shrink-time 10m";
     let command = format!("{environment} onemove stress {options} {solver}");
     let report = parse_report(&sandbox.run_shell(&command));
     let groups = report["groups"].as_array().unwrap().iter();

@@ -168,8 +168,10 @@ impl<'a> Evaluator<'a> {
             Ok(run)
         };
         let attempt_concurrent_run = || {
-            // A function has no timeout.
-            if timeout != Timeout::Full || full_timeout == Duration::MAX {
+            if timeout == Timeout::Exclusive {
+                return None;
+            } else if timeout != Timeout::Full || full_timeout == Duration::MAX {
+                // The caller handles a shorter timeout, and a function has none.
                 return Some(attempt_run(&|| false));
             }
             // The estimate is read at each poll, because the first runs start before it exists.

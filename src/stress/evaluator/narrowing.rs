@@ -19,7 +19,7 @@ impl Evaluator<'_> {
             // Waiting for the full timeout at every step would take minutes for each case.
             let mut prefix = self.bisect_prefix(run.clone(), Timeout::Short)?;
             if prefix.run.batch != run.batch {
-                prefix.run = self.run_batch(&prefix.run.batch, run.build, Timeout::Full)?;
+                prefix.run = self.run_batch(&prefix.run.batch, run.build, Timeout::Exclusive)?;
             }
             if prefix.run.has_failed_as_whole() {
                 return Ok(prefix);

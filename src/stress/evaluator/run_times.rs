@@ -5,11 +5,13 @@ use std::time::Duration;
 /// The factor by which a run may exceed its estimate before it counts as hung.
 const SAFETY_FACTOR: u32 = 4;
 
-/// The time limit of a run. Only a [`Full`](Self::Full) timeout can decide a verdict.
+/// The time limit of a run. Only the solver's own timeout can decide a verdict.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(crate) enum Timeout {
-    /// The solver's own timeout, with no other run in progress.
+    /// The solver's own timeout. A run that seems to hang is killed, and repeated as `Exclusive`.
     Full,
+    /// The solver's own timeout, with no other run in progress.
+    Exclusive,
     /// A limit that a run rarely exceeds unless it hangs, even on a loaded machine.
     Lenient,
     /// A tight limit for runs that are expected to hang. The caller must confirm the final result.
@@ -47,7 +49,7 @@ impl RunTimes {
     /// own timeout.
     pub(super) fn compute_timeout(self, timeout: Timeout, case_count: usize) -> Duration {
         match (timeout, self.estimate_time(case_count)) {
-            (Timeout::Full, _) | (Timeout::Lenient, None) => Duration::MAX,
+            (Timeout::Full | Timeout::Exclusive, _) | (Timeout::Lenient, None) => Duration::MAX,
             (Timeout::Lenient, Some(time)) => Duration::from_secs(1) + SAFETY_FACTOR * time,
             (Timeout::Short, Some(time)) => Duration::from_millis(100) + SAFETY_FACTOR * time,
             (Timeout::Short, None) => Duration::from_secs(1),

@@ -26,6 +26,9 @@ use schedule::Schedule;
 /// The number of segments in flight for each job.
 const SEGMENTS_PER_JOB: usize = 4;
 
+/// The maximum number of cases in a screening run, which bounds its memory use.
+const MAX_ROUND_SIZE: u64 = 50_000;
+
 /// Searches the cases of `sequence`, with the boundary tests and the swarm files.
 pub(super) fn search_sequence(recorder: &mut Recorder, sequence: &CaseSequence) {
     let evaluator = recorder.evaluator;
@@ -87,11 +90,11 @@ pub(super) fn search_inputs(recorder: &mut Recorder, inputs: Inputs) {
 /// Returns the minimum number of cases in the segment that follows the first `case_count` cases.
 ///
 /// The edge cases are never screened. The first screening runs are small, so one that fails on a
-/// large T is short. The limit of 50,000 cases bounds their memory use.
+/// large T is short.
 fn get_round_size(evaluator: &Evaluator, case_count: u64) -> u64 {
     match case_count.checked_sub(1500) {
         Some(screened_count) if evaluator.is_screening_enabled() => {
-            (101 + 6 * screened_count).min(50_000)
+            (101 + 6 * screened_count).min(MAX_ROUND_SIZE)
         }
         _ => 1,
     }

@@ -83,7 +83,7 @@ impl<'a> Shrinker<'a> {
         }
         // Waiting for the full timeout on every candidate would take minutes.
         let timeouts: &[Timeout] =
-            if is_timeout { &[Timeout::Short, Timeout::Full] } else { &[Timeout::Full] };
+            if is_timeout { &[Timeout::Short, Timeout::Exclusive] } else { &[Timeout::Full] };
         let start = self.best.clone();
         for &timeout in timeouts {
             self.timeout = timeout;
@@ -104,7 +104,8 @@ impl<'a> Shrinker<'a> {
 
     /// Reruns the best input with the full timeout, and returns whether the failure recurs.
     fn confirm_failure(&mut self) -> RunResult<bool> {
-        self.timeout = Timeout::Full;
+        let is_timeout = self.best.verdict == Verdict::TimeLimit;
+        self.timeout = if is_timeout { Timeout::Exclusive } else { Timeout::Full };
         let rerun = self.reproduce_failure(&self.best.batch)?;
         Ok(rerun.map(|rerun| self.best = rerun).is_some())
     }
