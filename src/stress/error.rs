@@ -66,6 +66,9 @@ pub enum BuildError {
         /// first error are omitted.
         message: Vec<u8>,
     },
+    /// The source is in a compiled language, and has no `main` function.
+    #[error("the source has no entry point: expected a `main` function (in Go, in `package main`)")]
+    NoEntryPoint,
     /// The build exceeded this timeout.
     #[error("the build timed out after {0:.1?}")]
     TimedOut(Duration),
@@ -99,7 +102,28 @@ impl BuildError {
 /// Returns whether `line` of a compiler's output reports an error.
 pub(super) fn is_error_line(line: &[u8]) -> bool {
     const MARKERS: [&str; 4] = ["rror: ", "error[", "SyntaxError [", "undefined reference"];
-    // Source code is quoted as `  12 | code`.
+    contains_marker(line, &MARKERS)
+}
+
+/// Returns whether the compiler output `message` reports that the program has no `main` function.
+pub(super) fn is_missing_main(message: &[u8]) -> bool {
+    const MARKERS: [&str; 7] = [
+        // The linkers of GNU, LLVM, Apple, MinGW and Microsoft.
+        "undefined reference to `main'",
+        "undefined symbol: main\n",
+        "\"_main\", referenced from",
+        "undefined reference to `WinMain",
+        "entry point must be defined",
+        // rustc and Go.
+        "error[E0601]",
+        "function main is undeclared",
+    ];
+    message.lines_with_terminator().any(|line| contains_marker(line, &MARKERS))
+}
+
+/// Returns whether `line` contains one of `markers`, and is not source code that a compiler quotes
+/// as `  12 | code`.
+fn contains_marker(line: &[u8], markers: &[&str]) -> bool {
     let is_quoted_source = line.iter().find(|byte| !b" 0123456789".contains(byte)) == Some(&b'|');
-    !is_quoted_source && MARKERS.iter().any(|marker| line.contains_str(marker))
+    !is_quoted_source && markers.iter().any(|marker| line.contains_str(marker))
 }

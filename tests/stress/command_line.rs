@@ -30,6 +30,11 @@ fn unsupported_language_suggests_interpreter(sandbox: &Sandbox) {
         assert_contains(&output.stderr, &format!("stress -- ruby {path}`"));
     }
     sandbox.expect_error("chmod +x sol.rb; onemove stress sol.rb", "-- ruby sol.rb");
+    sandbox.expect_error("touch sol.kt; onemove stress sol.kt", "`onemove stress ./EXECUTABLE`");
+    for arguments in ["sol.c sol.kt", "--json . >&2"] {
+        let command = format!("touch sol.c; onemove stress {arguments}");
+        sandbox.expect_error(&command, "pass its compiled executable, or its command after --");
+    }
 }
 
 fn error_is_reported_as_json(sandbox: &Sandbox) {

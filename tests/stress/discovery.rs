@@ -17,7 +17,7 @@ fn every_directory_entry_is_listed_with_reason(sandbox: &Sandbox) {
         "cd all; touch README x.zip ruby/sol.rb __MACOSX/a.c .git/a.c correct/._sol.c",
     );
     sandbox.write_file("all/broken/sol.c", "\n\nint main(void) { return undeclared_name; }");
-    sandbox.write_file("all/correct/util.c", "enum { UNUSED }; /* The main part is in sol.c. */");
+    sandbox.write_file("all/correct/util.c", "enum { UNUSED }; /* main() is in sol.c. */");
     sandbox.write_file("all/correct/sol.c", make_c_solver(&[]));
     sandbox.write_file("all/wrong/sol.c", make_wrong_c_solver());
 
@@ -27,6 +27,7 @@ fn every_directory_entry_is_listed_with_reason(sandbox: &Sandbox) {
         ["all/README", "not_judged", "a document"],
         ["all/broken/sol.c", "compile_error", "undeclared_name"],
         ["all/correct/sol.c", "passed", "ended the search after 225 of"],
+        ["all/correct/util.c", "not_judged", "a helper: it has no entry point"],
         ["all/empty", "not_judged", "contains no solver"],
         ["all/ruby", "not_judged", "contains no solver"],
         ["all/wrong/sol.c", "wrong_answer", "Case #1: expected"],
@@ -40,10 +41,6 @@ fn every_directory_entry_is_listed_with_reason(sandbox: &Sandbox) {
         assert_contains(get_string(report, "reason"), reason);
         assert_eq!(report["seed"], reports[0]["seed"]);
     }
-    assert_contains(
-        &output.stderr,
-        "util.c has no main function, so it is built only if a solver includes",
-    );
     sandbox
         .expect_error("onemove stress --input - all < example.in", "--input must be regular files");
 }

@@ -40,6 +40,15 @@ pub fn stress_mock_solver(sandbox: &Sandbox, options: &str, mode: &str) -> Value
     parse_report(&wait_for_output(command.args(mock_solver::build_argv(mode)).spawn().unwrap()))
 }
 
+/// Writes `files`, which are pairs of a relative path and a text, below `directory`.
+pub fn write_files(sandbox: &Sandbox, directory: &str, files: &[(&str, &str)]) {
+    for (name, text) in files {
+        let path = format!("{directory}/{name}");
+        std::fs::create_dir_all(sandbox.resolve_path(&path).parent().unwrap()).unwrap();
+        sandbox.write_file(&path, text);
+    }
+}
+
 /// Runs the replay command of `report` in the platform's shell.
 #[track_caller]
 pub fn run_replay(sandbox: &Sandbox, report: &Value) -> ProcessOutput {

@@ -31,6 +31,8 @@ mod crash_causes;
 #[cfg(unix)]
 mod discovery;
 #[cfg(unix)]
+mod helper_files;
+#[cfg(unix)]
 mod keep_going;
 #[cfg(unix)]
 mod limits;
@@ -44,8 +46,6 @@ mod reports;
 mod resume;
 #[cfg(unix)]
 mod screening;
-#[cfg(unix)]
-mod script_modules;
 #[cfg(unix)]
 mod search;
 #[cfg(unix)]
@@ -94,6 +94,7 @@ fn main() {
         corpus::list_tests,
         crash_causes::list_tests,
         discovery::list_tests,
+        helper_files::list_tests,
         keep_going::list_tests,
         limits::list_tests,
         named_files::list_tests,
@@ -101,7 +102,6 @@ fn main() {
         reports::list_tests,
         resume::list_tests,
         screening::list_tests,
-        script_modules::list_tests,
         search::list_tests,
         shrinking::list_tests,
         signals::list_tests,

@@ -51,6 +51,15 @@ pub fn has_node() -> bool {
     is_available("node -e 'process.exit(parseInt(process.versions.node) >= 26 ? 0 : 1)'")
 }
 
+pub fn has_tsc() -> bool {
+    has_node() && is_available("tsc --version")
+}
+
+/// Returns whether `rustc` is rustup's proxy. That is optional even in CI.
+pub fn has_rustup() -> bool {
+    Sandbox::new().run_shell("RUSTUP_TOOLCHAIN=absent rustc -V").stderr.contains("absent")
+}
+
 /// Returns whether a test can mount a file system in a namespace of its own.
 pub fn can_mount() -> bool {
     IS_LINUX && is_available("unshare --map-root-user --mount mount -t tmpfs none .")

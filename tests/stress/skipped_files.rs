@@ -2,7 +2,6 @@
 
 use crate::fixtures::sources::make_c_solver;
 use crate::helpers::*;
-use crate::requirements::has_java;
 use crate::sandbox::{ProcessOutput, Sandbox};
 
 crate::register_tests![
@@ -12,8 +11,6 @@ crate::register_tests![
     generated_directories_are_skipped,
     in_source_cmake_build_is_judged,
     source_next_to_generated_files_is_judged,
-    referenced_class_is_not_a_solver if has_java(),
-    mention_of_file_stem_is_not_a_reference if has_java(),
 ];
 
 /// Writes the correct solver `all/sol.c`, runs the shell command `setup` in `all`, and stress-tests
@@ -26,7 +23,9 @@ fn stress_directory(sandbox: &Sandbox, setup: &str) -> ProcessOutput {
 }
 
 fn unsupported_file_exits_with_code_2(sandbox: &Sandbox) {
-    for name in ["sol.rb", "x.zip", "x.tar.gz", "x.cpp.txt", "x.unknown", "x.class", "20240117"] {
+    for name in
+        ["sol.rb", "x.zip", "x.tar.gz", "x.cpp.txt", "x.py.TXT", "x.unknown", "x.class", "20240117"]
+    {
         let output = stress_directory(sandbox, &format!("touch {name}"));
         assert_contains(&list_verdicts(&output).join("\n"), &format!("all/{name} not_judged"));
         assert_exit_code(&output, 2);
@@ -41,7 +40,7 @@ fn unsupported_file_of_an_author_gets_a_row(sandbox: &Sandbox) {
 
 fn auxiliary_files_and_build_outputs_exit_with_code_0(sandbox: &Sandbox) {
     let names = "README LICENSE notes.txt report.PDF 1.in 1.ans 2.in.gz 03 03.a input4 util.h \
-        Makefile package.json go.mod go.sum Cargo.toml types.d.ts sol.o sol.exe sol";
+        Makefile package.json go.mod go.sum Cargo.toml types.d.ts __init__.py module-info.java sol.o sol.exe sol";
     let setup = format!(
         "touch {names}; chmod +x sol; mkdir one; cp -p sol.c {names} one; touch one/Board.class"
     );
@@ -58,8 +57,14 @@ fn generated_directories_are_skipped(sandbox: &Sandbox) {
         touch $parent/env/pyvenv.cfg $parent/build/CMakeCache.txt $parent/target/CACHEDIR.TAG
     done; mv sol.c one";
     let output = stress_directory(sandbox, setup);
-    assert_eq!(list_verdicts(&output), ["all/one/sol.c passed"]);
-    assert_contains(&output.stderr, "skipped the generated directory all/env");
+    let expected = [
+        "all/build not_judged",
+        "all/env not_judged",
+        "all/node_modules not_judged",
+        "all/one/sol.c passed",
+        "all/target not_judged",
+    ];
+    assert_eq!(list_verdicts(&output), expected);
     assert_exit_code(&output, 0);
 }
 
@@ -67,15 +72,6 @@ fn in_source_cmake_build_is_judged(sandbox: &Sandbox) {
     let setup = "mkdir -p one/CMakeFiles; mv sol.c one; cd one
         touch CMakeCache.txt CMakeLists.txt; echo 'int main() {}' > CMakeFiles/probe.c";
     assert_eq!(list_verdicts(&stress_directory(sandbox, setup)), ["all/one/sol.c passed"]);
-}
-
-fn referenced_class_is_not_a_solver(sandbox: &Sandbox) {
-    let setup = "rm sol.c; echo 'class Board {}' > Board.java
-        echo 'class Main { public static void main(String[] a) { new Board(); } }' > Main.java";
-    assert_eq!(
-        list_verdicts(&stress_directory(sandbox, setup)),
-        ["all/Board.java not_judged", "all/Main.java malformed_output"]
-    );
 }
 
 fn source_next_to_generated_files_is_judged(sandbox: &Sandbox) {
@@ -92,17 +88,4 @@ fn source_next_to_generated_files_is_judged(sandbox: &Sandbox) {
             [format!("all/{path} passed")]
         );
     }
-}
-
-fn mention_of_file_stem_is_not_a_reference(sandbox: &Sandbox) {
-    let setup = "touch stdio.c; echo 'class Bob {}' > Bob.java; echo 'class Main {}' > Main.java
-        echo 'class Main { public static void main(String[] a) {} } // from Bob' > alice.java";
-    let expected = [
-        "all/Bob.java crash",
-        "all/Main.java crash",
-        "all/alice.java malformed_output",
-        "all/sol.c passed",
-        "all/stdio.c compile_error",
-    ];
-    assert_eq!(list_verdicts(&stress_directory(sandbox, setup)), expected);
 }

@@ -1,4 +1,4 @@
-//! Builds a source with each of several options until it compiles, and otherwise selects the error
+//! Builds a source with each language standard until it compiles, and otherwise selects the error
 //! to report.
 
 use bstr::ByteSlice;
@@ -6,46 +6,33 @@ use bstr::ByteSlice;
 use crate::stress::error::{BuildError, is_error_line};
 use crate::stress::solver::{Builds, Executable};
 
-/// Calls `build` with each of `options` until the compiler accepts the source. If every attempt
-/// fails, returns the error of the earliest attempt with the minimum error count.
+/// Calls `build` with each option of `standards`, which are pairs of a name and an option, until the
+/// compiler accepts the source. If every attempt fails, returns the error of the earliest attempt
+/// with the minimum error count. The builds or the error name their standard.
+///
+/// Solvers are written for both old and new judges, and no single standard accepts them all.
 ///
 /// # Panics
 ///
-/// Panics if `options` is empty.
-pub(super) fn try_each_option<O, T>(
-    options: impl IntoIterator<Item = O>,
-    build: impl Fn(O) -> Result<T, BuildError>,
-) -> Result<T, BuildError> {
-    let mut failures = Vec::new();
-    for option in options {
-        match build(option) {
-            Err(BuildError::Refused { compiler, message }) => {
-                failures.push((compiler, skip_to_first_error(&message).to_vec()));
-            }
-            result => return result,
-        }
-    }
-    let best_failure = failures.into_iter().min_by_key(|(_, message)| rank_failure(message));
-    let (compiler, message) = best_failure.expect("`options` is not empty");
-    Err(BuildError::Refused { compiler, message })
-}
-
-/// Like [`try_each_option`], for pairs of a language standard's name and its option. The builds or
-/// the error name their standard.
-///
-/// Solvers are written for both old and new judges, and no single standard accepts them all.
+/// Panics if `standards` is empty.
 pub(super) fn try_each_standard<O>(
     standards: impl IntoIterator<Item = (String, O)>,
     build: impl Fn(O) -> Result<Builds<Executable>, BuildError>,
 ) -> Result<Builds<Executable>, BuildError> {
-    try_each_option(standards, |(name, option)| match build(option) {
-        Ok(builds) => Ok(Builds { standard: Some(name), ..builds }),
-        Err(BuildError::Refused { compiler, message }) => {
-            let message = [message.trim_ascii_end(), b"\nStandard: ", name.as_bytes()].concat();
-            Err(BuildError::Refused { compiler, message })
+    let mut failures = Vec::new();
+    for (name, option) in standards {
+        match build(option) {
+            Ok(builds) => return Ok(Builds { standard: Some(name), ..builds }),
+            Err(BuildError::Refused { compiler, message }) => {
+                let errors = skip_to_first_error(&message).trim_ascii_end();
+                failures.push((compiler, [errors, b"\nStandard: ", name.as_bytes()].concat()));
+            }
+            Err(error) => return Err(error),
         }
-        Err(error) => Err(error),
-    })
+    }
+    let best_failure = failures.into_iter().min_by_key(|(_, message)| rank_failure(message));
+    let (compiler, message) = best_failure.expect("`standards` is not empty");
+    Err(BuildError::Refused { compiler, message })
 }
 
 /// Returns a key that is lowest for the compiler output that best describes the source's own errors.

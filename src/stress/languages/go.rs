@@ -1,80 +1,92 @@
 //! Builds Go sources.
 //!
 //! `go build` treats file names such as `sol_test.go` specially. So it compiles numbered copies,
-//! whose `//line` directives name the originals. An overlay maps the copies into the source
-//! directory, so that `internal` packages and embedded files resolve as for the originals.
+//! whose `//line` directives name the originals. An overlay maps the copies into the directory of
+//! the build, so that `internal` packages and embedded files resolve as for the originals.
 
 use std::path::{self, Path, PathBuf};
 use std::process::Command;
-use std::{env, fs, io, slice};
+use std::{fs, io, slice};
 
 use bstr::ByteSlice;
 
-use super::{Builder, read_source_text};
+use super::{Builder, quote_json, read_source_text};
 use crate::render::escape_path;
 use crate::stress::error::BuildError;
 use crate::stress::solver::Executable;
 
+/// Builds the source alone. If that fails, builds it in its own directory, which selects its
+/// `go.mod`, together with its helper files.
 pub(super) fn build_solver(builder: &Builder) -> Result<Executable, BuildError> {
     let source = path::absolute(&builder.source)?;
-    let compile = |sources: &[PathBuf]| {
-        let output = builder.create_output_path("optimised")?;
-        let (overlay, file_names) = write_package(builder, sources)?;
-        let mut go = create_go_command("build", &source);
-        go.arg("-overlay").arg(overlay).arg("-o").arg(&output).args(file_names);
-        builder.run_compiler(go, output).map_err(|error| rewrite_error(error, &builder.source))
-    };
-    let sources = list_package_files(builder, &source)?;
-    match compile(&sources) {
-        // The helper files may belong to another author, so retry without them.
-        Err(package_error @ BuildError::Refused { .. }) if sources.len() > 1 => {
-            match compile(slice::from_ref(&source)) {
-                Err(BuildError::Refused { message, .. }) if message.contains_str("undefined") => {
-                    Err(package_error)
-                }
-                result => result,
-            }
+    match compile_package(builder, builder.temp_directory, slice::from_ref(&source)) {
+        Err(BuildError::Refused { .. }) if classify_file(&source) != FileKind::Program => {
+            Err(BuildError::NoEntryPoint)
+        }
+        Err(BuildError::Refused { message, .. }) if !message.contains_str("syntax error") => {
+            let sources = list_package_files(builder, &source)?;
+            compile_package(builder, &source.with_file_name(""), &sources)
         }
         result => result,
     }
 }
 
-/// Returns the command `go SUBCOMMAND`. It runs in the directory of `source`, which selects the
-/// `go.mod`.
-fn create_go_command(subcommand: &str, source: &Path) -> Command {
-    let mut go = Command::new("go");
-    go.current_dir(source.with_file_name("")).args([subcommand, "-tags=ONLINE_JUDGE"]);
-    // By default, Go downloads the toolchain version that `go.mod` requires.
-    if env::var_os("GOTOOLCHAIN").is_none_or(|value| value.is_empty()) {
-        go.env("GOTOOLCHAIN", "local");
+#[derive(PartialEq)]
+enum FileKind {
+    /// A file of `package main` with a `main` function.
+    Program,
+    /// A file of `package main` without one.
+    Helper,
+    OtherPackage,
+}
+
+fn classify_file(path: &Path) -> FileKind {
+    let text = read_source_text(path).unwrap_or_default().replace([' ', '\t'], "");
+    let has_declaration = |prefix| text.split(['\n', ';']).any(|line| line.starts_with(prefix));
+    match (has_declaration("packagemain"), has_declaration("funcmain(")) {
+        (true, true) => FileKind::Program,
+        (true, false) => FileKind::Helper,
+        (false, _) => FileKind::OtherPackage,
     }
+}
+
+/// Compiles `sources` as one package in `directory`.
+fn compile_package(
+    builder: &Builder,
+    directory: &Path,
+    sources: &[PathBuf],
+) -> Result<Executable, BuildError> {
+    let output = builder.create_output_path("optimised")?;
+    let (overlay, file_names) = write_package(builder, sources)?;
+    let mut go = create_go_command("build", directory);
+    go.arg("-overlay").arg(overlay).arg("-o").arg(&output).args(file_names);
+    builder.run_compiler(go, output).map_err(remove_package_name)
+}
+
+fn create_go_command(subcommand: &str, directory: &Path) -> Command {
+    let mut go = Command::new("go");
+    go.current_dir(directory).args([subcommand, "-tags=ONLINE_JUDGE"]);
     go
 }
 
-/// Returns `source` and its helper files, in the order of their initialisation. The helper files
-/// are the files of package `main` that `go run .` would compile, except those with a `main`
-/// function.
+/// Returns `source` and the helper files that `go run .` would compile with it, in the order of
+/// their initialisation.
 fn list_package_files(builder: &Builder, source: &Path) -> Result<Vec<PathBuf>, BuildError> {
     // `go list` evaluates build constraints. With modules disabled, it needs no `go.mod`.
-    let mut go = create_go_command("list", source);
+    let mut go = create_go_command("list", &source.with_file_name(""));
     go.env("GO111MODULE", "off").env("GOFLAGS", "-mod=");
     go.args(["-e", "-find", "-f", r#"{{join .GoFiles "\n"}}"#]);
-    let file_names = builder.run_tool(go)?;
+    let file_names = builder.run_tool(go)?.stdout;
 
-    let is_helper = |path: &PathBuf| {
-        let has_line = |text: &str, prefix| text.lines().any(|line| line.starts_with(prefix));
-        path != source
-            && read_source_text(path)
-                .is_ok_and(|text| has_line(&text, "package main") && !has_line(&text, "func main("))
-    };
     let paths = file_names.lines().map(|name| source.with_file_name(name.to_os_str_lossy()));
-    let mut sources: Vec<PathBuf> = paths.filter(is_helper).chain([source.to_owned()]).collect();
+    let helpers = paths.filter(|path| classify_file(path) == FileKind::Helper);
+    let mut sources: Vec<PathBuf> = helpers.chain([source.to_owned()]).collect();
     sources.sort();
     Ok(sources)
 }
 
 /// Copies `sources` to the temporary directory, and adds a file that sets the stack size. Returns
-/// the path of the overlay file, and the names that it gives these files in the source directory.
+/// the path of the overlay file, and the names that it gives these files in the build's directory.
 fn write_package(builder: &Builder, sources: &[PathBuf]) -> io::Result<(PathBuf, Vec<String>)> {
     // The import is renamed, because a solver may declare `debug`.
     let mut texts = vec![format!(
@@ -90,7 +102,7 @@ fn write_package(builder: &Builder, sources: &[PathBuf]) -> io::Result<(PathBuf,
         let name = format!("onemove-{index:04}.go");
         let copy = builder.temp_directory.join(&name);
         fs::write(&copy, text)?;
-        replacements.push(format!(r#""{name}":"{}""#, escape_json(&copy.to_string_lossy())));
+        replacements.push(format!(r#""{name}":{}"#, quote_json(&copy.to_string_lossy())));
         file_names.push(name);
     }
     let overlay = builder.temp_directory.join("overlay.json");
@@ -98,22 +110,12 @@ fn write_package(builder: &Builder, sources: &[PathBuf]) -> io::Result<(PathBuf,
     Ok((overlay, file_names))
 }
 
-/// Escapes every character of `text` for a JSON string.
-fn escape_json(text: &str) -> String {
-    text.encode_utf16().map(|code_unit| format!("\\u{code_unit:04x}")).collect()
-}
-
-/// Removes the package name that `go build` prints before the first error. Replaces the error for a
-/// wrong package clause in `source`, which would name only the copies.
-fn rewrite_error(mut error: BuildError, source: &Path) -> BuildError {
+/// Removes the package name that `go build` prints before the first error.
+fn remove_package_name(mut error: BuildError) -> BuildError {
     if let BuildError::Refused { message, .. } = &mut error {
-        *message = if message.starts_with(b"found packages ") {
-            format!("{}: a solver must declare `package main`", escape_path(source)).into()
-        } else {
-            message
-                .replace("# command-line-arguments\n", "")
-                .replace("package command-line-arguments\n", "")
-        };
+        *message = message
+            .replace("# command-line-arguments\n", "")
+            .replace("package command-line-arguments\n", "");
     }
     error
 }

@@ -68,6 +68,10 @@ impl JavaOutline {
         }
     }
 
+    pub(super) fn has_main(&self) -> bool {
+        self.is_compact || self.main_class.is_some()
+    }
+
     /// Returns a file stem that `javac` accepts for this source. `stem` is the original file stem.
     pub(super) fn get_file_class(&self, stem: &str) -> String {
         if self.is_compact {
@@ -126,6 +130,8 @@ fn skip_past_delimiter<'a>(text: &'a str, close: &str, is_literal: bool) -> &'a 
         }
         match characters.next() {
             None => return "",
+            // A missing quote must not hide `main`, or its error would not be reported.
+            Some('\n') if close.len() == 1 => return characters.as_str(),
             Some('\\') if is_literal => _ = characters.next(),
             Some(_) => {}
         }

@@ -2,6 +2,7 @@
 
 mod attempts;
 mod c;
+mod environment;
 mod go;
 mod java;
 mod java_outline;
@@ -21,15 +22,13 @@ use std::{fs, io, panic, thread};
 use bstr::ByteSlice;
 
 use super::config::{Hunt, Stage};
-use super::error::BuildError;
-use super::report::Verdict;
+use super::error::{BuildError, is_missing_main};
+use super::report::{Run, Verdict};
 use super::solver::{
     Builds, DirectoryContents, Executable, Language, Monitor, Program, RunLimits, run_to_completion,
 };
 use crate::render::printable;
-
-/// The environment variable that contest judges define, for both the compiler and the solver.
-const JUDGE_VARIABLE: (&str, &str) = ("ONLINE_JUDGE", "1");
+use environment::{DISPLAY_VARIABLES, configure_tool, create_judge_executable};
 
 /// Builds `program` in `temp_directory`. A command needs no compilation.
 pub(super) fn build_program(
@@ -46,6 +45,7 @@ pub(super) fn build_program(
         let directory_contents = DirectoryContents { links_user_files: true, copies };
         return Ok(Builds::from_optimised(Executable {
             directory_contents,
+            removed_env: DISPLAY_VARIABLES.into(),
             ..Executable::new(&program.path)
         }));
     };
@@ -62,9 +62,7 @@ pub(super) fn build_program(
         Language::Cpp => c::Compiler::for_cpp(&builder, toolchain).build_solver(),
         Language::Rust => rust::build_solver(&builder),
         Language::Java => java::build_solver(&builder).map(Builds::from_optimised),
-        Language::Python => {
-            python::build_solver(&builder, &toolchain.python).map(Builds::from_optimised)
-        }
+        Language::Python => python::build_solver(&builder, &toolchain.python),
         Language::JavaScript | Language::TypeScript => {
             node::build_solver(&builder).map(Builds::from_optimised)
         }
@@ -101,11 +99,12 @@ struct Builder<'a> {
 }
 
 impl Builder<'_> {
-    /// Runs `command` within the remaining build timeout, and returns its standard output.
-    fn run_tool(&self, mut command: Command) -> Result<Vec<u8>, BuildError> {
+    /// Runs `command` within the remaining build timeout. Returns an error unless it succeeds.
+    fn run_tool(&self, mut command: Command) -> Result<Run, BuildError> {
         let name = printable(command.get_program().as_encoded_bytes());
         // A killed compiler does not remove its temporary files, so keep them in `temp_directory`.
-        command.env("TMPDIR", self.temp_directory).envs([JUDGE_VARIABLE]);
+        command.env("TMPDIR", self.temp_directory);
+        configure_tool(&mut command);
         let timeout = self.program.build_timeout.saturating_sub(self.started.elapsed());
         let limits = RunLimits { timeout, is_cancelled: &|| self.config.is_interrupted() };
         let run = match run_to_completion(self.monitor, command, limits) {
@@ -113,7 +112,7 @@ impl Builder<'_> {
             Err(source) => return Err(BuildError::NoCompiler { name, source }),
         };
         match (run.verdict, [&run.stdout[..], &run.stderr].concat()) {
-            (Verdict::Passed, _) => Ok(run.stdout),
+            (Verdict::Passed, _) => Ok(run),
             (Verdict::TimeLimit, _) => Err(BuildError::TimedOut(self.program.build_timeout)),
             (_, message) if message.is_empty() => Err(BuildError::Refused {
                 compiler: name,
@@ -143,7 +142,12 @@ impl Builder<'_> {
 
     /// Runs `compiler`, which writes the executable `output`.
     fn run_compiler(&self, compiler: Command, output: PathBuf) -> Result<Executable, BuildError> {
-        self.run_tool(compiler)?;
+        self.run_tool(compiler).map_err(|error| match error {
+            BuildError::Refused { message, .. } if is_missing_main(&message) => {
+                BuildError::NoEntryPoint
+            }
+            error => error,
+        })?;
         #[cfg(target_os = "linux")]
         if rustix::fs::statvfs(self.temp_directory)
             .is_ok_and(|mount| mount.f_flag.contains(rustix::fs::StatVfsMountFlags::NOEXEC))
@@ -177,7 +181,7 @@ impl Builder<'_> {
         version.args(["--version", "-v"]);
         let bytes = get_stack_bytes(1 << 30);
         Some(match self.run_tool(version) {
-            Ok(output) if output.contains_str("windows-msvc") => {
+            Ok(run) if run.stdout.contains_str("windows-msvc") => {
                 StackFlag::Msvc(format!("/STACK:{bytes}"))
             }
             _ => StackFlag::Gnu(format!("-Wl,--stack,{bytes}")),
@@ -223,9 +227,8 @@ fn create_command(command_line: &[OsString]) -> Command {
     command
 }
 
-/// Returns an optimised build that runs as on a contest judge: in an empty directory, with
-/// `ONLINE_JUDGE` set.
-fn create_judge_executable(path: impl Into<OsString>) -> Executable {
-    let (name, value) = JUDGE_VARIABLE;
-    Executable { env: vec![(name, value.into())], ..Executable::new(path) }
+/// Quotes `text` as a JSON string, with every character escaped.
+fn quote_json(text: &str) -> String {
+    let escapes: String = text.encode_utf16().map(|unit| format!("\\u{unit:04x}")).collect();
+    format!("\"{escapes}\"")
 }

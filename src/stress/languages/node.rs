@@ -1,84 +1,52 @@
-//! Prepares a JavaScript or TypeScript file for Node.js: checks the syntax, and copies the script
-//! for each job.
+//! Prepares a JavaScript or TypeScript file for Node.js: checks the syntax, converts TypeScript to
+//! JavaScript, and copies the script for each job.
 
-use std::fs;
 use std::path::{Path, PathBuf};
 use std::process::Command;
+use std::{fs, io};
 
 use bstr::{ByteSlice, ByteVec};
 
-use super::{Builder, create_judge_executable, replace_path};
+use super::{
+    Builder, create_judge_executable, quote_json, read_source_text, replace_path, run_in_parallel,
+};
 use crate::stress::error::BuildError;
 use crate::stress::solver::{DirectoryContents, Executable, Language};
 use crate::sys;
 
-/// Replaces the TypeScript file in its argument with JavaScript that has the same line and column
-/// numbers. `node --check` does not accept types.
-const STRIP_TYPES_SCRIPT: &str = r"
-const fs = require('node:fs'), path = process.argv[1];
-try {
-    fs.writeFileSync(path, require('node:module').stripTypeScriptTypes(fs.readFileSync(path, 'utf8')));
-} catch (error) {
-    console.error(error.stack.replace(/^(?=:\d)/, () => path));
-    process.exitCode = 1;
-}";
+const PRELOAD_SCRIPT: &str = include_str!("node/preload.cjs");
 
-/// Resolves the imports of the solver's copy relative to the source directory, including a path
-/// derived from `__dirname` or `import.meta.url`. As with `tsc`, `./lib` or `./lib.js` in a
-/// TypeScript file resolves to `lib.ts`.
-///
-/// Node.js runs a copy because a script may open files next to itself, and must not overwrite the
-/// user's files.
-const PRELOAD_SCRIPT: &str = r"
-const { createRequire, isBuiltin, registerHooks } = require('node:module');
-const { fileURLToPath, pathToFileURL } = require('node:url');
-const fs = require('node:fs'), path = require('node:path');
-const source = process.env.ONEMOVE_SOURCE, copy = path.resolve(path.basename(source));
-const [sourceURL, copyURL] = [source, copy].map(file => pathToFileURL(file).href);
-function findTypeScriptModule(specifier, parentURL) {
-    if (!/^\.\.?(\/|$)/.test(specifier) || !/\.[cm]?ts$/.test(parentURL)) return;
-    return [specifier.replace(/\.([cm]?)js$/, '.$1ts'), specifier + '.ts', specifier + '/index.ts']
-        .find(name => name.endsWith('ts') && fs.statSync(new URL(name, parentURL), { throwIfNoEntry: false })?.isFile());
-}
-registerHooks({
-    resolve(specifier, context, resolveNext) {
-        const parentURL = context.parentURL === copyURL ? sourceURL : context.parentURL;
-        specifier = findTypeScriptModule(specifier, parentURL) ?? specifier;
-        if (context.parentURL !== copyURL || isBuiltin(specifier)) return resolveNext(specifier, context);
-        const isRequire = context.conditions.includes('require');
-        const file = specifier.startsWith('file:') ? fileURLToPath(specifier) : specifier;
-        if (file.startsWith(__dirname)) {
-            const original = path.resolve(source, path.relative(copy, file));
-            specifier = isRequire ? original : pathToFileURL(original).href;
-        }
-        // The resolver of `require` ignores `parentURL`.
-        if (isRequire) specifier = createRequire(source).resolve(specifier);
-        return resolveNext(specifier, { ...context, parentURL });
-    },
-});";
+/// Loads and links the module in its argument and the modules that it imports. None is evaluated,
+/// because the first import exits. A missing module is left to fail at run time, as in JavaScript.
+const LINK_SCRIPT: &str = r"
+const url = JSON.stringify(require('node:url').pathToFileURL(process.argv[1]));
+import('data:text/javascript,' + encodeURIComponent(`import 'data:text/javascript,process.exit()'; import ${url}`))
+    .catch(error => { if (error.name === 'SyntaxError') throw error; });";
 
 pub(super) fn build_solver(builder: &Builder) -> Result<Executable, BuildError> {
     let extension = builder.source.extension().unwrap_or_default().to_ascii_lowercase();
     let name = Path::new(builder.source.file_name().unwrap_or_default()).with_extension(&extension);
+    let source = sys::resolve_path(&builder.source)?;
     let copy = builder.temp_directory.join("script").with_extension(&extension);
-    let javascript_extension = extension.to_string_lossy().replace("ts", "js");
-    let checked_copy = builder.temp_directory.join("check").with_extension(javascript_extension);
-    let text = fs::read(&builder.source)?;
-    fs::write(&copy, &text)?;
-    fs::write(&checked_copy, &text)?;
+    fs::write(&copy, fs::read(&source)?)?;
     // With no `type` in the nearest `package.json`, the script's syntax decides whether it is
     // CommonJS or an ES module.
     fs::write(builder.temp_directory.join("package.json"), "{}")?;
     let preload = builder.temp_directory.join("preload.cjs");
-    fs::write(&preload, PRELOAD_SCRIPT)?;
+    let [source_json, name_json] = [&source, &name].map(|path| quote_json(&path.to_string_lossy()));
+    let constants = format!("const SOURCE = {source_json}, COPY_NAME = {name_json};");
+    fs::write(&preload, constants + PRELOAD_SCRIPT)?;
 
-    let node = resolve_interpreter(builder)?;
-    check_syntax(builder, &node, &checked_copy)
-        .map_err(|error| remove_stack_trace(replace_path(error, &checked_copy, &builder.source)))?;
+    let (flags, node) = run_in_parallel(
+        || match Language::of(&builder.source) {
+            Some(Language::TypeScript) => convert_typescript(builder, &source, &preload),
+            _ => check_syntax(builder, &copy).map(|()| None),
+        },
+        || resolve_interpreter(builder),
+    );
+    let source_map_flag = flags.map_err(remove_stack_trace)?;
 
-    let mut executable = create_judge_executable(node);
-    let source = sys::resolve_path(&builder.source)?.with_file_name(&name);
-    executable.env.push(("ONEMOVE_SOURCE", source.into()));
+    let mut executable = create_judge_executable(node?);
     // `--stack-size` does not resize the stack, so it must be below the actual stack size.
     let stack_kibibytes = get_main_stack_size(builder) / 1024 / 8 * 7;
     executable.args = vec![
@@ -87,8 +55,9 @@ pub(super) fn build_solver(builder: &Builder) -> Result<Executable, BuildError> 
         "--disable-warning=MODULE_TYPELESS_PACKAGE_JSON".into(),
         "--require".into(),
         preload.into(),
-        Path::new(".").join(&name).into(),
     ];
+    executable.args.extend(source_map_flag.map(Into::into));
+    executable.args.push(Path::new(".").join(&name).into());
     executable.directory_contents =
         DirectoryContents { links_user_files: false, copies: vec![(name, copy)] };
     Ok(executable)
@@ -99,21 +68,71 @@ pub(super) fn build_solver(builder: &Builder) -> Result<Executable, BuildError> 
 fn resolve_interpreter(builder: &Builder) -> Result<PathBuf, BuildError> {
     let mut node = Command::new("node");
     node.args(["-e", "process.stdout.write(process.execPath)"]);
-    Ok(builder.run_tool(node)?.into_path_buf_lossy())
+    Ok(builder.run_tool(node)?.stdout.into_path_buf_lossy())
 }
 
-/// Parses `script` without running it. If the solver is TypeScript, first strips the types from
-/// `script` in place.
-fn check_syntax(builder: &Builder, node: &Path, script: &Path) -> Result<(), BuildError> {
-    let run_node = |args: &[&str]| {
-        let mut command = Command::new(node);
-        command.arg("--no-warnings").args(args).arg(script);
-        builder.run_tool(command).map(drop)
+/// Parses the solver's `copy` without running it.
+fn check_syntax(builder: &Builder, copy: &Path) -> Result<(), BuildError> {
+    let mut node = Command::new("node");
+    node.args(["--no-warnings", "--check"]).arg(copy);
+    builder.run_tool(node).map(drop).map_err(|error| replace_path(error, copy, &builder.source))
+}
+
+/// Converts `source` and its imports to JavaScript, by stripping the types if that gives valid
+/// modules, and otherwise with `tsc`. Returns the flag that Node.js needs for the result, if any.
+fn convert_typescript(
+    builder: &Builder,
+    source: &Path,
+    preload: &Path,
+) -> Result<Option<&'static str>, BuildError> {
+    let link_modules = || {
+        let mut node = Command::new("node");
+        node.env("ONEMOVE_BUILD", "1").args(["--no-warnings", "--require"]).arg(preload);
+        node.args(["-e", LINK_SCRIPT]).arg(source);
+        builder.run_tool(node).map_err(|error| replace_path(error, source, &builder.source))
     };
-    if Language::of(&builder.source) == Some(Language::TypeScript) {
-        run_node(&["-e", STRIP_TYPES_SCRIPT])?;
+    match link_modules() {
+        Err(BuildError::Refused { compiler, message })
+            if !message.contains_str("ERR_INVALID_TYPESCRIPT_SYNTAX") =>
+        {
+            match run_tsc(builder, source) {
+                Err(BuildError::NoCompiler { source, .. })
+                    if source.kind() == io::ErrorKind::NotFound =>
+                {
+                    let summary =
+                        "error: stripping the types is not enough, and tsc is not on PATH\n";
+                    Err(BuildError::Refused {
+                        compiler,
+                        message: [summary.as_bytes(), &message].concat(),
+                    })
+                }
+                result => {
+                    result.and_then(|()| link_modules()).map(|_| Some("--enable-source-maps"))
+                }
+            }
+        }
+        result => result.map(|_| None),
     }
-    run_node(&["--check"])
+}
+
+/// Compiles `source` and its imports to the directory in which the preload script looks for them.
+/// Like a judge, it ignores the user's `tsconfig.json`.
+fn run_tsc(builder: &Builder, source: &Path) -> Result<(), BuildError> {
+    // CommonJS has no equivalent of `import.meta` or a top-level `await`.
+    let text = read_source_text(source)?;
+    let needs_es_module = text.contains("import.meta") || text.contains("await ");
+    let module = if needs_es_module { "preserve" } else { "commonjs" };
+    let root = source.ancestors().last().unwrap_or(source);
+    let [file, root] = [source, root].map(|path| quote_json(&path.to_string_lossy()));
+    let project = builder.temp_directory.join("tsconfig.json");
+    let options = format!(
+        r#""module": "{module}", "target": "es2022", "esModuleInterop": true, "noCheck": true, "types": [],
+        "rootDir": {root}, "outDir": "javascript", "inlineSourceMap": true, "sourceRoot": {root}"#
+    );
+    fs::write(&project, format!(r#"{{"files": [{file}], "compilerOptions": {{{options}}}}}"#))?;
+    let mut tsc = Command::new(if cfg!(windows) { "tsc.cmd" } else { "tsc" });
+    tsc.arg("--project").arg(project);
+    builder.run_tool(tsc).map(drop)
 }
 
 /// Removes the stack frames of Node.js itself, which follow a syntax error.

@@ -39,7 +39,7 @@ pub(crate) fn parse_crash_signature(stderr: &[u8]) -> Option<CrashSignature> {
 }
 
 /// Returns whether `stderr` contains a sanitizer error, an exception or a panic.
-pub fn has_crash_report(stderr: &[u8]) -> bool {
+pub(crate) fn has_crash_report(stderr: &[u8]) -> bool {
     parse_cause(stderr).is_some()
 }
 
@@ -70,15 +70,6 @@ pub(super) fn extract_last_message(stderr: &[u8]) -> Option<String> {
     Some(
         escape_text(line.trim_ascii()).replace('\t', " ").chars().take(MAX_MESSAGE_CHARS).collect(),
     )
-}
-
-/// Returns whether `stderr` shows an error that TypeScript written for `tsc` causes in Node.js,
-/// which only strips types.
-pub(super) fn is_type_stripping_error(stderr: &[u8]) -> bool {
-    const MARKERS: [&str; 2] =
-        ["does not provide an export named", "not defined in ES module scope"];
-    [".ts:", ".mts:"].iter().any(|location| stderr.contains_str(location))
-        && MARKERS.iter().any(|marker| stderr.contains_str(marker))
 }
 
 /// Truncates `stderr` to `max_len` bytes and escapes it. Keeps the crash report if one is

@@ -208,12 +208,6 @@ impl Finding {
                     .into(),
             );
         }
-        if crash::is_type_stripping_error(self.stderr()) {
-            hints.push(
-                "Node.js only strips types: use `import type` for types, and no `require` in a file with `import` or `export`."
-                    .into(),
-            );
-        }
         if let Some(label) = self.passes_alone {
             hints.push(format!(
                 "Case #{label} passes alone: look for state that is not reset between cases, or an array that is too small."

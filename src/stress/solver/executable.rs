@@ -24,6 +24,8 @@ pub(crate) struct Executable {
     pub(crate) path: OsString,
     pub(crate) args: Vec<OsString>,
     pub(crate) env: Vec<(&'static str, OsString)>,
+    /// The variables that the solver does not inherit.
+    pub(crate) removed_env: Vec<&'static str>,
     pub(crate) directory_contents: DirectoryContents,
     pub(crate) build: Build,
     pub(crate) stack_trace_mode: StackTraceMode,
@@ -59,6 +61,9 @@ impl Executable {
 
     pub(crate) fn to_command(&self) -> Command {
         let mut command = Command::new(&self.path);
+        for name in &self.removed_env {
+            command.env_remove(name);
+        }
         command.args(&self.args).envs(self.env.iter().cloned());
         let symbolize = match self.stack_trace_mode {
             StackTraceMode::Symbolized => "symbolize=1",

@@ -56,8 +56,8 @@ pub struct Toolchain {
     pub cxx: Vec<OsString>,
     /// Extra C++ flags. They follow the default flags, and so override them.
     pub cxxflags: Vec<OsString>,
-    /// The Python interpreter. If empty (the default), the script's `#!` line is used, with
-    /// `python3` as the fallback.
+    /// The Python interpreter. If empty (the default), the script's `#!` line is used, or
+    /// `python3` if it has none.
     pub python: Vec<OsString>,
 }
 

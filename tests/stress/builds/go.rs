@@ -8,10 +8,10 @@ use crate::sandbox::Sandbox;
 crate::register_tests![
     deep_recursion_passes_under_any_file_name if has_go(),
     helper_files_and_local_packages_are_compiled if has_go(),
-    init_functions_and_build_constraints_apply if has_go(),
+    init_functions_and_build_constraints_apply_to_helpers if has_go(),
     invalid_helper_is_reported_only_if_required if has_go(),
     package_other_than_main_is_a_compile_error if has_go(),
-    toolchain_download_is_disabled_by_default,
+    neighbours_and_settings_do_not_affect_complete_source if has_go(),
     syntax_error_is_a_compile_error if has_go(),
     reason_names_panic_or_stack_overflow if has_go(),
 ];
@@ -75,13 +75,16 @@ fn reason_names_panic_or_stack_overflow(sandbox: &Sandbox) {
     }
 }
 
-fn init_functions_and_build_constraints_apply(sandbox: &Sandbox) {
+fn init_functions_and_build_constraints_apply_to_helpers(sandbox: &Sandbox) {
     for (name, text) in [
-        ("judge.go", "//go:build ONLINE_JUDGE\n\npackage main\nfunc init() { debug-- }"),
+        (
+            "judge.go",
+            "//go:build ONLINE_JUDGE\n\npackage main\nconst one = 1\nfunc init() { debug-- }",
+        ),
         ("local.go", "//go:build !ONLINE_JUDGE\n\npackage main\nfunc init() { debug = 7 }"),
         ("tables_plan9.go", "package main\nfunc init() { debug = 8 }"),
         ("another_package.go", "package rules"),
-        ("sol.go", &make_solver("debug")),
+        ("sol.go", &make_solver("debug * one")),
     ] {
         sandbox.write_file(name, text);
     }
@@ -100,15 +103,13 @@ fn invalid_helper_is_reported_only_if_required(sandbox: &Sandbox) {
 fn package_other_than_main_is_a_compile_error(sandbox: &Sandbox) {
     sandbox.write_file("sol.go", make_solver("0").replace("package main", "package solution"));
     let report = assert_compile_error(sandbox, "", "sol.go");
-    assert_eq!(report["reason"], "sol.go: a solver must declare `package main`");
+    assert_contains(get_string(&report, "reason"), "in `package main`");
 }
 
-/// The mock `go` fails with the value of `GOTOOLCHAIN` as its error message.
-fn toolchain_download_is_disabled_by_default(sandbox: &Sandbox) {
-    sandbox.write_file("mock", "#!/bin/sh\n[ $1 = list ] || { echo $GOTOOLCHAIN; exit 1; }");
-    sandbox.expect_success("mkdir bin; cp mock bin/go; chmod +x bin/go; touch sol.go");
-    for (setup, expected) in [("unset GOTOOLCHAIN;", "local"), ("GOTOOLCHAIN=path", "path")] {
-        let environment = format!("{setup} PATH=$PWD/bin:$PATH");
-        assert_eq!(assert_compile_error(sandbox, &environment, "sol.go")["reason"], expected);
-    }
+fn neighbours_and_settings_do_not_affect_complete_source(sandbox: &Sandbox) {
+    sandbox.write_file("draft.go", "package main\nfunc init() { debug = 7 }");
+    sandbox.write_file("go.mod", "not a module");
+    sandbox.write_file("sol.go", make_solver("debug - 1"));
+    let environment = "GOOS=plan9 GOFLAGS=-unknown";
+    assert_verdict(&judge_one_case(sandbox, environment, "sol.go"), "passed");
 }

@@ -1,6 +1,6 @@
 //! Java sources.
 
-use super::{assert_compile_error, judge_one_case};
+use super::{assert_compile_error, install_shim, judge_one_case};
 use crate::fixtures::sources::apply_edits;
 use crate::helpers::*;
 use crate::requirements::{has_compact_java_sources, has_java};
@@ -12,7 +12,10 @@ crate::register_tests![
     collectable_garbage_does_not_exceed_memory_limit if has_java(),
     classes_of_neighbouring_files_are_not_visible if has_java(),
     package_tree_below_directory_with_colon_is_supported if has_java(),
-    collector_in_environment_is_accepted if has_java(),
+    option_variables_do_not_change_verdict if has_java(),
+    unrelated_neighbours_are_ignored if has_java(),
+    shim_is_resolved_once if has_java(),
+    missing_quote_is_not_a_missing_entry_point if has_java(),
     compact_source_with_any_name_is_supported if has_compact_java_sources(),
     reason_names_caught_exception if has_java(),
     unbounded_recursion_is_a_stack_overflow if has_java(),
@@ -58,7 +61,7 @@ fn any_file_name_package_and_helper_classes_are_supported(sandbox: &Sandbox) {
         ["Other.java", "Zero.java", "my-sol.java", "z.java"]
     );
 
-    sandbox.expect_error("onemove stress java/Other.java", "java/Other.java:1: error");
+    sandbox.expect_error("onemove stress java/Other.java", "has no entry point");
 }
 
 fn crash_report_includes_exception(sandbox: &Sandbox) {
@@ -69,7 +72,6 @@ fn crash_report_includes_exception(sandbox: &Sandbox) {
     assert_contains(&text, "\tat contest.round.Captures.recurse(Captures.java:5)");
 }
 
-/// `MaxRAM` simulates a large machine, on which the JVM's default initial heap exceeds the limit.
 fn collectable_garbage_does_not_exceed_memory_limit(sandbox: &Sandbox) {
     let edits = [
         (
@@ -81,8 +83,7 @@ fn collectable_garbage_does_not_exceed_memory_limit(sandbox: &Sandbox) {
     ];
     write_java_project(sandbox, &apply_edits(SOLVER, &edits));
     sandbox.write_file("one.in", "1\n1\nA1-K\n");
-    let command = "onemove stress --input one.in --memory-limit 200MB java/my-sol.java";
-    sandbox.expect_success(&format!("JAVA_TOOL_OPTIONS=-XX:MaxRAM=64g {command}"));
+    sandbox.expect_success("onemove stress --input one.in --memory-limit 200MB java/my-sol.java");
 }
 
 /// Returns a public class `Main` that prints the expression `answer`, and has `members`.
@@ -119,11 +120,36 @@ fn package_tree_below_directory_with_colon_is_supported(sandbox: &Sandbox) {
     sandbox.expect_error("TMPDIR=12:30 onemove stress 12:30/app/sol.java", "set TMPDIR");
 }
 
-fn collector_in_environment_is_accepted(sandbox: &Sandbox) {
-    sandbox.write_file("sol.java", make_solver("0", ""));
-    for environment in ["JAVA_TOOL_OPTIONS=-XX:+UseSerialGC", "_JAVA_OPTIONS=-XX:+UseParallelGC"] {
-        assert_verdict(&judge_one_case(sandbox, environment, "sol.java"), "passed");
+fn option_variables_do_not_change_verdict(sandbox: &Sandbox) {
+    sandbox.write_file(
+        "sol.java",
+        make_solver("(Runtime.getRuntime().maxMemory() > 4e9 ? 0 : 1)", ""),
+    );
+    let environment = "_JAVA_OPTIONS=-Xmx512m JAVA_TOOL_OPTIONS=-XX:+UseParallelGC \
+        JDK_JAVA_OPTIONS=-verbose:gc JDK_JAVAC_OPTIONS=-unknown";
+    assert_verdict(&judge_one_case(sandbox, environment, "--memory-limit 8GB sol.java"), "passed");
+}
+
+fn unrelated_neighbours_are_ignored(sandbox: &Sandbox) {
+    sandbox.write_file("module-info.java", "module contest { requires absent; }");
+    sandbox.write_file("Vector.java", "class Vector { int size() { return 3; } }");
+    sandbox.write_file("Zero.java", "class Zero { static int VALUE; }");
+    for answer in ["new Vector().size()", "Zero.VALUE"] {
+        sandbox.write_file("sol.java", "import java.util.*;".to_owned() + &make_solver(answer, ""));
+        assert_verdict(&judge_one_case(sandbox, "", "sol.java"), "passed");
     }
+}
+
+fn shim_is_resolved_once(sandbox: &Sandbox) {
+    sandbox.write_file("sol.java", make_solver("0", ""));
+    let environment = install_shim(sandbox, "java");
+    assert_verdict(&judge_one_case(sandbox, environment, "sol.java"), "passed");
+}
+
+fn missing_quote_is_not_a_missing_entry_point(sandbox: &Sandbox) {
+    sandbox.write_file("sol.java", make_solver("0", "char kind = 'K;"));
+    let report = assert_compile_error(sandbox, "", "sol.java");
+    assert_starts_with(get_string(&report, "reason"), "sol.java:2: error");
 }
 
 fn compact_source_with_any_name_is_supported(sandbox: &Sandbox) {

@@ -4,11 +4,13 @@ mod c;
 mod cpp;
 mod go;
 mod java;
+mod network;
 mod node;
 mod python;
 mod rust;
 mod sanitizers;
 mod standards;
+mod typescript;
 
 use libtest_mimic::Trial;
 use serde_json::Value;
@@ -25,11 +27,13 @@ pub fn list_tests() -> Vec<Trial> {
         cpp::list_tests,
         go::list_tests,
         java::list_tests,
+        network::list_tests,
         node::list_tests,
         python::list_tests,
         rust::list_tests,
         sanitizers::list_tests,
         standards::list_tests,
+        typescript::list_tests,
     ];
     modules.iter().flat_map(|list_tests| list_tests()).collect()
 }
@@ -56,4 +60,15 @@ fn assert_compile_error(sandbox: &Sandbox, environment: &str, arguments: &str) -
     let report = parse_stdout(&output);
     assert_verdict(&report, "compile_error");
     report
+}
+
+/// Installs a version manager's shim for `tool`, which works only in a directory that selects a
+/// version. Returns the shell assignment that puts it on `PATH`.
+fn install_shim(sandbox: &Sandbox, tool: &str) -> &'static str {
+    sandbox.expect_success(&format!(
+        r#"touch version; mkdir bin
+        printf '#!/bin/sh\n[ -e version ] && exec %s "$@"' "$(command -v {tool})" > bin/{tool}
+        chmod +x bin/{tool}"#
+    ));
+    "PATH=$PWD/bin:$PATH"
 }

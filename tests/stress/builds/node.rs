@@ -1,6 +1,6 @@
 //! JavaScript and TypeScript sources.
 
-use super::{assert_compile_error, judge_one_case};
+use super::{assert_compile_error, install_shim, judge_one_case};
 use crate::helpers::*;
 use crate::requirements::{has_node, is_emulated};
 use crate::sandbox::Sandbox;
@@ -12,8 +12,11 @@ crate::register_tests![
     syntax_error_is_a_compile_error if has_node(),
     reason_names_uncaught_exception if has_node(),
     reason_names_caught_exception_or_last_message if has_node(),
-    typescript_import_needs_no_extension if has_node(),
-    type_stripping_error_has_hint if has_node(),
+    worker_or_child_process_runs_second_file if has_node(),
+    helper_can_import_main_file if has_node(),
+    exit_does_not_drop_large_output if has_node(),
+    display_and_tuning_variables_do_not_change_verdict if has_node(),
+    shim_is_resolved_once if has_node(),
     deep_recursion_passes if has_node() && !is_emulated(),
     node_command_is_still_a_solver if has_node(),
 ];
@@ -142,29 +145,61 @@ fn reason_names_caught_exception_or_last_message(sandbox: &Sandbox) {
     }
 }
 
-fn typescript_import_needs_no_extension(sandbox: &Sandbox) {
-    sandbox.expect_success("mkdir rules");
-    sandbox.write_file("rules/index.ts", "export { count } from './counts';");
-    sandbox.write_file("rules/counts.ts", "export const count: number = 0;");
-    for import in [
-        "import { count } from './rules'",
-        "import { count } from './rules/counts'",
-        "import { count } from './rules/counts.js'",
-        "const { count } = require('./rules/counts')",
+fn worker_or_child_process_runs_second_file(sandbox: &Sandbox) {
+    let files = [
+        ("count.js", "exports.count = 0;"),
+        ("jobs/job.js", "console.log('Case #1:', require('../count').count);"),
+        ("jobs/job.mjs", "console.log('Case #1:', await 0);"),
+    ];
+    write_files(sandbox, "project", &files);
+    for statement in [
+        "new Worker(__dirname + '/jobs/job.js')",
+        "new Worker('./jobs/job.mjs')",
+        "fork(__dirname + '/jobs/job')",
+        "fork('jobs/job.mjs')",
+        "fork(require.resolve('./jobs/job'), { execArgv: [] })",
+        "process.argv[2] ? require('./jobs/job') : fork(__filename, ['child'], { cwd: '/' })",
+        "spawn(process.execPath, [__dirname + '/jobs/job.js'], { stdio: 'inherit' })",
     ] {
-        sandbox.write_file("sol.ts", format!("{import}; console.log('Case #1:', count);"));
-        assert_verdict(&judge_one_case(sandbox, "", "sol.ts"), "passed");
+        let imports = "const { Worker } = require('worker_threads'), { fork, spawn } = require('child_process');";
+        sandbox.write_file("project/sol.js", format!("{imports}\n{statement};"));
+        let report = judge_one_case(sandbox, "", "project/sol.js");
+        assert_eq!(report["verdict"], "passed", "{statement}: {report}");
     }
 }
 
-fn type_stripping_error_has_hint(sandbox: &Sandbox) {
-    for (name, source, expects_hint) in [
-        ("sol.ts", "import { ReadLine } from 'readline';", true),
-        ("sol.ts", "export {}; require('fs');", true),
-        ("sol.js", "export {}; require('fs');", false),
-    ] {
-        sandbox.write_file(name, source);
-        let text = read_saved_file(sandbox, &judge_one_case(sandbox, "", name), "report.txt");
-        assert_eq!(text.contains("Node.js only strips types"), expects_hint, "{text}");
+fn helper_can_import_main_file(sandbox: &Sandbox) {
+    let files = [
+        ("sol.js", "exports.zero = 0; console.log('Case #1:', require('./rules').count);"),
+        ("rules.js", "exports.count = require('./sol').zero;"),
+        (
+            "sol.mjs",
+            "import { count } from './rules.mjs'; export const zero = 0; console.log('Case #1:', count());",
+        ),
+        ("rules.mjs", "import { zero } from './sol.mjs'; export const count = () => zero;"),
+    ];
+    write_files(sandbox, "project", &files);
+    for path in ["project/sol.js", "project/sol.mjs"] {
+        assert_verdict(&judge_one_case(sandbox, "", path), "passed");
     }
+}
+
+fn exit_does_not_drop_large_output(sandbox: &Sandbox) {
+    sandbox.write_file("sol.js", "console.log('Case #1:' + ' '.repeat(3e6) + 0); process.exit();");
+    assert_verdict(&judge_one_case(sandbox, "", "sol.js"), "passed");
+}
+
+fn display_and_tuning_variables_do_not_change_verdict(sandbox: &Sandbox) {
+    sandbox.write_file("sol.js", "console.log('Case #1:', eval('0'));");
+    let environment =
+        "unset NO_COLOR; FORCE_COLOR=1 NODE_OPTIONS=--disallow-code-generation-from-strings";
+    assert_verdict(&judge_one_case(sandbox, environment, "sol.js"), "passed");
+    let report = judge_one_case(sandbox, "unset NO_COLOR; FORCE_COLOR=1", "-- node sol.js");
+    assert_verdict(&report, "passed");
+}
+
+fn shim_is_resolved_once(sandbox: &Sandbox) {
+    sandbox.write_file("sol.js", COMMONJS_SOLVER);
+    let environment = install_shim(sandbox, "node");
+    assert_verdict(&judge_one_case(sandbox, environment, "sol.js"), "passed");
 }

@@ -1,6 +1,6 @@
 //! Python sources.
 
-use super::judge_one_case;
+use super::{assert_compile_error, judge_one_case, run_one_case};
 use crate::fixtures::sources::make_python_solver;
 use crate::helpers::*;
 use crate::requirements::has_python;
@@ -12,6 +12,9 @@ crate::register_tests![
     sibling_modules_are_imported_and_no_files_are_left if has_python(),
     syntax_error_exits_with_code_2 if has_python(),
     shebang_or_python_variable_selects_interpreter if has_python(),
+    missing_interpreter_is_never_silently_replaced if has_python(),
+    neighbour_does_not_hide_standard_library if has_python(),
+    tuning_variables_do_not_change_verdict if has_python(),
     shim_is_resolved_once_and_flags_are_kept if has_python(),
     reason_names_uncaught_exception_in_thread if has_python(),
 ];
@@ -55,7 +58,7 @@ sys.stdin, sys.stdout = open(directory + '/in'), open(directory + '/out', 'w')";
     sandbox.write_file("py/sol.py", &source);
     let output = sandbox.run_shell("onemove stress --input example.in --reads in --writes out .");
     assert_exit_code(&output, 0);
-    assert_contains(&output.stdout, "without output, and ./py/sol.py is a solver");
+    assert_contains(&output.stdout, "prints nothing, and ./py/sol.py is a solver");
     assert_eq!(sandbox.expect_success("ls py; cat py/out"), "helper.py\nout\nsol.py\noriginal\n");
 
     let text = sandbox.run_shell("onemove stress --batch 1 --pieces 1 py/sol.py").stdout;
@@ -78,8 +81,6 @@ fn shebang_or_python_variable_selects_interpreter(sandbox: &Sandbox) {
     }
     for (environment, shebang, expected) in [
         ("PATH=$PWD:$PATH", "#!/usr/bin/env shebang\r", "shebang"),
-        ("", "#!/usr/bin/env shebang", "default"),
-        ("", "#!/missing/python", "default"),
         ("PATH=$PWD:$PATH PYTHON='./override -O'", "#!/usr/bin/env shebang", "override"),
     ] {
         let prologue = format!(
@@ -109,4 +110,46 @@ fn reason_names_uncaught_exception_in_thread(sandbox: &Sandbox) {
     let report = judge_one_case(sandbox, "", "sol.py");
     assert_verdict(&report, "malformed_output");
     assert_eq!(report["reason"], "KeyError: 8");
+}
+
+fn missing_interpreter_is_never_silently_replaced(sandbox: &Sandbox) {
+    for interpreter in
+        ["/usr/bin/env pypy-absent", "/missing/pypy3", "/missing/python3.6", "/bin/sh"]
+    {
+        sandbox.write_file("sol.py", format!("#!{interpreter}\nprint('Case #1: 0')"));
+        let output = run_one_case(sandbox, "", "sol.py");
+        assert_exit_code(&output, 2);
+        assert_contains_all(&output.stderr, &[&format!("cannot run {interpreter}"), "PYTHON"]);
+    }
+    sandbox.write_file("sol.py", "#!/missing/python\nprint('Case #1: 0')");
+    let report = judge_one_case(sandbox, "", "sol.py");
+    assert_verdict(&report, "passed");
+    assert_contains(get_string(&report, "standard"), " instead of /missing/python");
+
+    sandbox.write_file("sol.py", "#!/usr/bin/env python3\ndef");
+    assert_starts_with(
+        get_string(&assert_compile_error(sandbox, "", "sol.py"), "reason"),
+        "Syntax",
+    );
+}
+
+fn neighbour_does_not_hide_standard_library(sandbox: &Sandbox) {
+    let source = "import heapq, rules, sys
+assert open(sys.path[0] + '/rules.py')
+print('Case #1:', heapq.nsmallest(1, [rules.COUNT])[0])";
+    write_files(
+        sandbox,
+        "all",
+        &[("heapq.py", "exit(1)"), ("rules.py", "COUNT = 0"), ("sol.py", source)],
+    );
+    assert_verdict(&judge_one_case(sandbox, "", "all/sol.py"), "passed");
+}
+
+fn tuning_variables_do_not_change_verdict(sandbox: &Sandbox) {
+    sandbox.write_file(
+        "sol.py",
+        "import warnings\nwarnings.warn('old')\nprint('Case #1:', 1 - __debug__)",
+    );
+    let environment = "PYTHONWARNINGS=error PYTHONOPTIMIZE=1 PYTHONIOENCODING=utf-16";
+    assert_verdict(&judge_one_case(sandbox, environment, "sol.py"), "passed");
 }

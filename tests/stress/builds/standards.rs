@@ -14,6 +14,7 @@ crate::register_tests![
     attempt_with_fewest_errors_is_shown_from_its_first_error if has_cpp_sanitizers(),
     unsupported_standard_is_not_the_reported_error,
     timeout_of_later_attempt_is_reported,
+    missing_main_ends_the_attempts,
 ];
 
 fn newest_rust_edition_that_compiles_is_used(sandbox: &Sandbox) {
@@ -73,10 +74,25 @@ fn unsupported_standard_is_not_the_reported_error(sandbox: &Sandbox) {
     assert_contains(get_string(&report, "reason"), "first");
 }
 
-fn timeout_of_later_attempt_is_reported(sandbox: &Sandbox) {
-    sandbox.write_file("sol.c", "");
-    let script = "case $* in *gnu17*) echo 'error: too old'; exit 1;; esac; exec sleep 600";
-    sandbox.write_file("slow-cc", script);
-    let report = assert_compile_error(sandbox, "CC='sh slow-cc'", "--build-timeout 500ms sol.c");
-    assert_eq!(report["reason"], "the build timed out after 500.0ms");
+fn timeout_of_later_attempt_is_reported(_: &Sandbox) {
+    retry_with_longer_timeout(500, |sandbox, timeout_ms| {
+        sandbox.write_file("sol.c", "");
+        let script = "case $* in *gnu17*) echo 'error: too old'; exit 1;; esac";
+        sandbox.write_file("slow-cc", format!("{script}; touch second-attempt; exec sleep 600"));
+        let arguments = format!("--build-timeout {timeout_ms}ms sol.c");
+        let report = assert_compile_error(sandbox, "CC='sh slow-cc'", &arguments);
+        if !sandbox.resolve_path("second-attempt").exists() {
+            return Attempt::TimeoutTooShort;
+        }
+        assert_starts_with(get_string(&report, "reason"), "the build timed out after");
+        Attempt::Passed
+    });
+}
+
+fn missing_main_ends_the_attempts(sandbox: &Sandbox) {
+    sandbox.write_file("sol.c", "int count;");
+    sandbox.write_file("logging-cc", "echo $* >> log; exec cc \"$@\"");
+    let report = assert_compile_error(sandbox, "LANGUAGE=de CC='sh logging-cc'", "sol.c");
+    assert_starts_with(get_string(&report, "reason"), "the source has no entry point");
+    assert_eq!(sandbox.read_file("log").matches("-O2").count(), 1);
 }

@@ -1,6 +1,8 @@
 //! `onemove stress`
 
 // Each group of modules imports only from the groups below it.
+mod rows;
+
 mod run;
 
 mod progress;
@@ -16,7 +18,6 @@ mod artifacts;
 mod discovery;
 
 use std::path::{Path, PathBuf};
-use std::sync::atomic::Ordering;
 
 use anyhow::ensure;
 use onemove::__private::escape_path;
@@ -31,12 +32,13 @@ use crate::signals;
 use crate::status::Status;
 use crate::terminal::messages;
 pub use args::Args;
+use discovery::candidate::Candidate;
 use discovery::solvers::{Solvers, is_solver_or_directory};
-use discovery::submission::{Candidate, Submission};
-use report::record::{SolverRecord, SolverResult};
+use report::record::SolverResult;
 use report::table::Table;
 use report::{json, text};
-use run::{skip_modules, test_solver};
+use rows::Rows;
+use run::{save_record, test_solver};
 
 impl Args {
     pub fn run_command(mut self) -> anyhow::Result<Status> {
@@ -57,7 +59,7 @@ impl Args {
         let seed = self.recipe.get_or_generate_seed();
         match solvers {
             Solvers::Single(program) => self.test_single_solver(*program, seed, wrong_cases_file),
-            Solvers::Multiple(submissions) => self.test_multiple_solvers(submissions, seed),
+            Solvers::Multiple(candidates) => self.test_multiple_solvers(&candidates, seed),
         }
     }
 
@@ -92,7 +94,8 @@ impl Args {
         wrong_cases_file: Option<OutputFile>,
     ) -> anyhow::Result<Status> {
         let title = escape_path(&program.path);
-        let record = test_solver(self, program, seed, &title);
+        let mut record = test_solver(self, program, seed, &title);
+        save_record(self, &mut record);
         if self.json {
             messages::print_report(json::format_record(&record))?;
         } else if let SolverResult::Completed(test) = &record.result {
@@ -109,39 +112,29 @@ impl Args {
         Ok(record.get_status())
     }
 
-    fn test_multiple_solvers(
-        &self,
-        submissions: Vec<Submission>,
-        seed: u64,
-    ) -> anyhow::Result<Status> {
+    fn test_multiple_solvers(&self, candidates: &[Candidate], seed: u64) -> anyhow::Result<Status> {
         let is_reusable = self.input.iter().all(|path| !is_standard_stream(path) && path.is_file());
         ensure!(
             is_reusable,
             "with multiple solvers, --input must be regular files, because each solver reads them again"
         );
-        let candidates = submissions.iter().flat_map(|submission| &submission.candidates);
-        let row_count = candidates.clone().count();
-        let mut table = Table::new(candidates.map(Candidate::path));
+        let mut table = Table::new(candidates.iter().map(Candidate::path));
         if !self.json {
             messages::print_report(table.format_header())?;
         }
         let mut statuses = Vec::new();
         let mut errors = Vec::new();
-        for mut submission in submissions {
-            skip_modules(self, &mut submission)?;
-            for candidate in submission.candidates {
-                let number = statuses.len() + 1;
-                let title = format!("{number} of {row_count}: {}", escape_path(candidate.path()));
-                let record = self.test_candidate(candidate, seed, &title)?;
-                messages::print_report(if self.json {
-                    json::format_record(&record)
-                } else {
-                    table.format_row(&record)
-                })?;
-                statuses.push(record.get_status());
-                if let SolverResult::Error(error) = record.result {
-                    errors.push(error);
-                }
+        let mut rows = Rows::new(self, candidates, seed);
+        for index in 0..candidates.len() {
+            let record = rows.compute_record(index)?;
+            messages::print_report(if self.json {
+                json::format_record(&record)
+            } else {
+                table.format_row(&record)
+            })?;
+            statuses.push(record.get_status());
+            if let SolverResult::Error(error) = record.result {
+                errors.push(error);
             }
         }
         if !self.json {
@@ -154,29 +147,5 @@ impl Args {
         // A failed solver takes precedence over an error in testing another solver.
         let worst_status = statuses.iter().copied().fold(Status::Success, Status::max);
         Ok(if statuses.contains(&Status::Failure) { Status::Failure } else { worst_status })
-    }
-
-    fn test_candidate(
-        &self,
-        candidate: Candidate,
-        seed: u64,
-        title: &str,
-    ) -> anyhow::Result<SolverRecord> {
-        let solver = candidate.path().to_owned();
-        let (reason, status) = match candidate {
-            Candidate::Skipped { reason, status, .. } => (reason, status),
-            Candidate::Solver(_)
-                if signals::enable_graceful_interrupt()?.load(Ordering::Relaxed) =>
-            {
-                ("interrupted before its test started".to_owned(), Status::Error)
-            }
-            Candidate::Solver(program) => return Ok(test_solver(self, *program, seed, title)),
-        };
-        Ok(SolverRecord {
-            solver,
-            command: None,
-            seed,
-            result: SolverResult::Skipped { reason, status },
-        })
     }
 }

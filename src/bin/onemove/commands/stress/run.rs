@@ -11,8 +11,7 @@ use onemove::__private::{self, Destination, escape_path};
 use onemove::stress::{BuildError, Finding, Hunt, HuntError, Outcome, Program};
 
 use super::args::Args;
-use super::discovery::submission::{Candidate, Submission};
-use super::discovery::{script_modules, solvers};
+use super::discovery::solvers;
 use super::progress::StressProgress;
 use super::report::record::{CompletedTest, SavedFailure, SolverRecord, SolverResult, StressError};
 use super::report::text;
@@ -21,14 +20,12 @@ use super::shell_commands::{
 };
 use super::{artifacts, wrong_cases};
 use crate::files::inputs::{self, AccessMode};
-use crate::progress::{BarStyle, ProgressDisplay};
 use crate::signals;
 use crate::terminal::messages;
 
 const DEFAULT_SEARCH_TIME: Duration = Duration::from_secs(10);
 
-/// Stress-tests `program` with `args` and `seed`, and saves any failure. `title` labels the
-/// progress display.
+/// Stress-tests `program` with `args` and `seed`. `title` labels the progress display.
 pub fn test_solver(args: &Args, mut program: Program, seed: u64, title: &str) -> SolverRecord {
     args.configure_program(&mut program);
     let make_record = |result| SolverRecord {
@@ -63,25 +60,17 @@ pub fn test_solver(args: &Args, mut program: Program, seed: u64, title: &str) ->
         test.wrong_cases_path =
             args.save_wrong.as_ref().map(|path| wrong_cases::select_path(&test, path));
     }
-    // Continue to the verdict: the printed report also contains the minimal input.
-    if let Err(error) = save_failures(&mut test, seed, &args.save_dir) {
-        messages::report_error(error);
-    }
     make_record(SolverResult::Completed(test.into()))
 }
 
-/// Runs the scripts of `submission` with the limits in `args`, and skips the scripts that are
-/// modules.
-pub fn skip_modules(args: &Args, submission: &mut Submission) -> anyhow::Result<()> {
-    let display = ProgressDisplay::new(BarStyle::Spinner.hide_if(args.execution_args.quiet));
-    display.update_progress(0, 0, || format!("{}: finding modules", escape_path(&submission.path)));
-    for candidate in &mut submission.candidates {
-        if let Candidate::Solver(program) = candidate {
-            args.configure_program(program);
-        }
+/// Saves any failure of `record` below `--save-dir`.
+pub fn save_record(args: &Args, record: &mut SolverRecord) {
+    // After an error, continue to the verdict: the printed report also contains the minimal input.
+    if let SolverResult::Completed(test) = &mut record.result
+        && let Err(error) = save_failures(test, record.seed, &args.save_dir)
+    {
+        messages::report_error(error);
     }
-    script_modules::skip_modules(submission, signals::enable_graceful_interrupt()?);
-    Ok(())
 }
 
 fn run_stress_test(

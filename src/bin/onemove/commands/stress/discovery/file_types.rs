@@ -16,6 +16,9 @@ use crate::platform;
 /// The supported languages, for messages.
 pub const LANGUAGE_NAMES: &str = "C, C++, Go, Java, JavaScript, Python, Rust or TypeScript";
 
+/// How to test a solver in any other language, for messages.
+pub const OTHER_LANGUAGE_ADVICE: &str = "pass its compiled executable, or its command after --";
+
 const DOCUMENT_EXTENSIONS: &str = "adoc bmp doc docx drawio gif htm html jpeg jpg markdown md odp \
     ods odt org pdf png ppt pptx rst rtf svg tex txt webp xls xlsx";
 const DATA_EXTENSIONS: &str = "a ans answer csv dat err exp expected in inp input json jsonl log ok \
@@ -34,7 +37,7 @@ const VIRTUAL_ENVIRONMENT_DIRECTORIES: &str = "bin etc include lib lib64 local m
 
 /// Returns whether `path` names a source file that could be a solver.
 pub fn is_source_file(path: &Path) -> bool {
-    Language::of(path).is_some() && !is_type_declaration(path)
+    Language::of(path).is_some() && !is_project_source(path)
 }
 
 /// Returns whether `path` names a source file that runs from the top, without a `main` function.
@@ -65,10 +68,10 @@ pub fn is_auxiliary_file(path: &Path) -> bool {
         return is_listed(prefix.as_ref(), AUXILIARY_NAMES) || prefix.is_empty() && name.len() <= 3;
     }
     // Some editors and mail clients turn `sol.cpp` into `sol.cpp.txt`.
-    if extension == "txt" && is_source_file(stem.as_ref()) {
+    if extension.eq_ignore_ascii_case("txt") && is_source_file(stem.as_ref()) {
         return false;
     }
-    is_type_declaration(path)
+    is_project_source(path)
         || path.ends_with("CACHEDIR.TAG")
         || [DOCUMENT_EXTENSIONS, DATA_EXTENSIONS, PROJECT_EXTENSIONS]
             .iter()
@@ -112,9 +115,11 @@ pub fn is_build_directory(directory: &Path) -> bool {
         || contains("CMakeCache.txt") && !contains("CMakeLists.txt")
 }
 
-fn is_type_declaration(path: &Path) -> bool {
-    Language::of(path) == Some(Language::TypeScript)
-        && path.with_extension("").extension().is_some_and(|extension| extension == "d")
+/// Returns whether `path` names a source file that only declares a package, a module or types.
+fn is_project_source(path: &Path) -> bool {
+    let is_type_declaration = Language::of(path) == Some(Language::TypeScript)
+        && path.with_extension("").extension().is_some_and(|extension| extension == "d");
+    is_type_declaration || path.ends_with("__init__.py") || path.ends_with("module-info.java")
 }
 
 fn is_listed(name: &OsStr, list: &str) -> bool {

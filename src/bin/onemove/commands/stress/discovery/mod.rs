@@ -1,14 +1,13 @@
 //! Finds the solvers that the command line names.
 
 // Each group imports only from the groups below it.
-pub mod script_modules;
+pub mod helper_files;
 pub mod solvers;
 
 mod directories;
 
-pub mod submission;
+pub mod candidate;
 
 mod file_types;
-mod source_text;
 
 pub use directories::has_source_files;

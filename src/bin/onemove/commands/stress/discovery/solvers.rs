@@ -8,9 +8,9 @@ use anyhow::{Context, bail, ensure};
 use onemove::__private::escape_path;
 use onemove::stress::{Language, Program, Toolchain};
 
+use super::candidate::Candidate;
 use super::directories;
-use super::file_types::{LANGUAGE_NAMES, has_shebang, is_script};
-use super::submission::{Candidate, Submission};
+use super::file_types::{LANGUAGE_NAMES, OTHER_LANGUAGE_ADVICE, has_shebang, is_script};
 use crate::platform;
 
 /// The environment variables that configure the toolchain, in the order of [`Toolchain`]'s fields.
@@ -19,7 +19,7 @@ pub const TOOLCHAIN_VARIABLES: [&str; 5] = ["CC", "CFLAGS", "CXX", "CXXFLAGS", "
 pub enum Solvers {
     Single(Box<Program>),
     /// Reported as a table, even if a directory contains only one solver.
-    Multiple(Vec<Submission>),
+    Multiple(Vec<Candidate>),
 }
 
 impl Solvers {
@@ -54,17 +54,17 @@ impl Solvers {
         if paths.len() == 1 && !first.is_dir() {
             return Ok(Self::Single(make_program(first, &toolchain)?.into()));
         }
-        let mut submissions = Vec::new();
+        let mut candidates = Vec::new();
         for path in paths {
             if path.is_dir() {
-                submissions.extend(directories::find_submissions(path, save_dir, &toolchain)?);
+                candidates.extend(directories::find_candidates(path, save_dir, &toolchain)?);
             } else {
                 let program = make_program(path, &toolchain)?;
                 validate_program(&program)?;
-                submissions.push(Candidate::Solver(program.into()).into());
+                candidates.push(Candidate::Solver { program: program.into(), root: None });
             }
         }
-        Ok(Self::Multiple(submissions))
+        Ok(Self::Multiple(candidates))
     }
 }
 
@@ -107,7 +107,8 @@ fn make_program(path: &Path, toolchain: &Toolchain) -> anyhow::Result<Program> {
     path.metadata().with_context(|| format!("cannot read {}", escape_path(path)))?;
     ensure!(
         platform::is_executable(path),
-        "SOLVER '{}' must be a directory, an executable file or a source file in {LANGUAGE_NAMES}",
+        "SOLVER '{}' must be a directory, an executable file or a source file in {LANGUAGE_NAMES}; \
+         for another language, {OTHER_LANGUAGE_ADVICE}",
         escape_path(path)
     );
     // A bare name would be looked up on `PATH`.
@@ -156,16 +157,20 @@ pub fn validate_program(program: &Program) -> anyhow::Result<()> {
     if !path.is_file() || platform::is_executable(path) && is_program() {
         return Ok(());
     }
-    let interpreter = interpreter.unwrap_or("COMMAND");
     let problem = match Language::of(path) {
         Some(_) => "lacks the execute permission or a #! line".to_owned(),
         None => format!("is not a source file in {LANGUAGE_NAMES}"),
     };
-    bail!(
-        "{} {problem}; pass the command that runs it, as in `onemove stress -- {interpreter} {}`",
-        escape_path(path),
-        platform::quote_shell_word(path.as_os_str())
-    )
+    let word = platform::quote_shell_word(path.as_os_str());
+    let advice = match interpreter {
+        Some(name) => {
+            format!("pass the command that runs it, as in `onemove stress -- {name} {word}`")
+        }
+        None => format!(
+            "{OTHER_LANGUAGE_ADVICE}, as in `onemove stress ./EXECUTABLE` or `onemove stress -- COMMAND {word}`"
+        ),
+    };
+    bail!("{} {problem}; {advice}", escape_path(path))
 }
 
 /// Returns a suffix for the error message that explains the likely reason why `program` did not

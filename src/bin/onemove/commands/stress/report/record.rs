@@ -116,7 +116,8 @@ impl SolverRecord {
                 None => Verdict::Passed.name(),
             },
             SolverResult::Error(StressError::Build {
-                source: BuildError::Refused { .. } | BuildError::TimedOut(_),
+                source:
+                    BuildError::Refused { .. } | BuildError::NoEntryPoint | BuildError::TimedOut(_),
                 ..
             }) => "compile_error",
             SolverResult::Error(_) => "error",
