@@ -3,6 +3,7 @@
 //! `cargo bench --bench process` runs the first group; `-- NAME...` or `-- all` selects others.
 
 mod baseline;
+mod builds;
 mod downstream;
 mod group;
 mod stress;
@@ -11,7 +12,7 @@ use group::BenchmarkGroup;
 
 type Benchmark = fn(&BenchmarkGroup);
 
-const GROUPS: [(&str, Benchmark); 16] = [
+const GROUPS: [(&str, Benchmark); 17] = [
     ("headline", bench_main_workloads),
     ("shapes", bench_shapes),
     ("formatting", bench_formatting),
@@ -26,6 +27,7 @@ const GROUPS: [(&str, Benchmark); 16] = [
     ("depth", stress::bench_search_depth),
     ("keep-going", stress::bench_keep_going),
     ("shrinking", stress::bench_shrinking),
+    ("builds", builds::bench_source_to_minimal_input),
     ("user", downstream::bench_downstream_crate),
     ("huge", bench_huge_input),
 ];

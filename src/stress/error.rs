@@ -29,8 +29,8 @@ pub enum HuntError {
         escape_path(.0)
     )]
     FileName(PathBuf),
-    /// The sanitizer build timed out, although it has five times [`Program::timeout`](super::Program::timeout).
-    /// The string describes the input. [`Program::sanitizer`](super::Program::sanitizer) disables that build.
+    /// A run of the sanitizer build timed out, although it has at least five times
+    /// [`Program::timeout`](super::Program::timeout). The string describes its input.
     #[error("the sanitizer build timed out on {0}")]
     SanitizerTimeout(String),
     /// The recipe is invalid: no board satisfies it.
@@ -72,6 +72,10 @@ pub enum BuildError {
     /// The build exceeded this timeout.
     #[error("the build timed out after {0:.1?}")]
     TimedOut(Duration),
+    /// The optimised build succeeded, but the sanitizer build exceeded this timeout.
+    /// [`Program::sanitizer`](super::Program::sanitizer) disables that build.
+    #[error("compiling the sanitizer build timed out after {0:.1?}")]
+    SanitizerTimedOut(Duration),
     /// The stress test was interrupted during the build.
     #[error("interrupted")]
     Interrupted,

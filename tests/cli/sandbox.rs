@@ -91,6 +91,7 @@ impl Sandbox {
         let mut command = Command::new(program);
         command.current_dir(&self.0).env("PATH", search_path.unwrap()).env("NO_COLOR", "1");
         // A test must neither write to the user's cache directory nor download anything.
+        command.env("ONEMOVE_CACHE_DIR", "off");
         command.env("GOCACHE", Path::new(env!("CARGO_TARGET_TMPDIR")).join("go-cache"));
         command.envs([("GOPROXY", "off"), ("GOTOOLCHAIN", "local"), ("RUSTUP_AUTO_INSTALL", "0")]);
         command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped());

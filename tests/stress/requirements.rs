@@ -31,6 +31,11 @@ pub fn has_gcc_12() -> bool {
         )
 }
 
+/// Returns whether `c++` is gcc, with sanitizers.
+pub fn has_gnu_cpp() -> bool {
+    is_available("c++ -v 2>&1 | grep -q '^gcc'") && has_cpp_sanitizers()
+}
+
 pub fn has_java() -> bool {
     is_available("javac -version")
 }

@@ -2,10 +2,14 @@
 
 use std::ffi::OsString;
 use std::fs;
-use std::path::Path;
+use std::path::{Path, PathBuf};
+use std::process::Command;
+
+use bstr::ByteSlice;
 
 use super::attempts::try_each_standard;
-use super::{Builder, StackFlag, create_command, run_in_parallel};
+use super::header_cache::HeaderCache;
+use super::{Builder, StackFlag, create_command, precompiled_header, run_in_parallel};
 use crate::render::printable;
 use crate::stress::error::BuildError;
 use crate::stress::report::Build;
@@ -56,6 +60,8 @@ pub(super) struct Compiler<'a> {
     libraries: Flags,
     /// The language name for `-x`, which is also a valid file extension.
     language: &'static str,
+    /// The cache, if the source can use a precompiled header.
+    header_cache: Option<HeaderCache>,
 }
 
 impl<'a> Compiler<'a> {
@@ -68,6 +74,7 @@ impl<'a> Compiler<'a> {
             sanitizer_flags: &[],
             libraries: &["-lm"],
             language: "c",
+            header_cache: None,
         }
     }
 
@@ -87,6 +94,7 @@ impl<'a> Compiler<'a> {
             sanitizer_flags: &["-fno-sized-deallocation"],
             libraries: &["-pthread"],
             language: "c++",
+            header_cache: precompiled_header::open_cache(builder, toolchain),
         }
     }
 
@@ -102,18 +110,68 @@ impl<'a> Compiler<'a> {
     }
 
     fn build_with_standard(&self, standard: Flags) -> Result<Builds<Executable>, BuildError> {
+        // Every build tries the first standard. Any other gets headers once it has been needed.
+        let is_first = standard == self.standards[0];
+        let headers = self.provide_headers(standard, is_first);
+        let builds = self.compile_builds(standard, &headers)?;
+        if !is_first && headers[0].is_none() {
+            self.provide_headers(standard, true);
+        }
+        Ok(builds)
+    }
+
+    /// Returns the directories with the precompiled headers for the optimised build and the
+    /// sanitizer build. After any error, a build just has none.
+    fn provide_headers(&self, standard: Flags, may_create: bool) -> [Option<PathBuf>; 2] {
+        let Some(cache) = &self.header_cache else { return [None, None] };
+        let provide_header = |flags: &[Flags], name| {
+            let create_compiler = || {
+                let mut compiler = self.create_compiler(flags);
+                compiler.args(self.libraries).args(self.user_flags);
+                compiler
+            };
+            let directory = self.builder.temp_directory.join(name).join(standard.concat());
+            precompiled_header::provide_header(
+                self.builder,
+                cache,
+                create_compiler,
+                &directory,
+                may_create,
+            )
+            .is_ok_and(|has_header| has_header)
+            .then_some(directory)
+        };
+        let sanitizer_flags = [standard, SANITIZER_FLAGS, self.sanitizer_flags, AUTO_INIT_FLAGS];
+        self.builder.run_untimed(|| {
+            run_in_parallel(
+                || provide_header(&[standard, OPTIMISED_FLAGS], "optimised"),
+                || {
+                    self.builder
+                        .program
+                        .sanitizer
+                        .then(|| provide_header(&sanitizer_flags, "sanitizer"))?
+                },
+            )
+            .into()
+        })
+    }
+
+    fn compile_builds(
+        &self,
+        standard: Flags,
+        [optimised_header, sanitizer_header]: &[Option<PathBuf>; 2],
+    ) -> Result<Builds<Executable>, BuildError> {
         let source = &self.builder.source;
-        let compile_optimised =
-            || self.compile_source(source, &[standard, OPTIMISED_FLAGS], "optimised");
+        let compile_optimised = || {
+            let flags = [standard, OPTIMISED_FLAGS];
+            self.compile_source(source, &flags, optimised_header.as_deref(), "optimised")
+        };
         if !self.builder.program.sanitizer {
             return compile_optimised().map(Builds::from_optimised);
         }
         let compile_sanitizer = |init_flags| {
-            self.compile_source(
-                source,
-                &[standard, SANITIZER_FLAGS, self.sanitizer_flags, init_flags],
-                "sanitizer",
-            )
+            let flags = [standard, SANITIZER_FLAGS, self.sanitizer_flags, init_flags];
+            self.compile_source(source, &flags, sanitizer_header.as_deref(), "sanitizer")
         };
         // The optimised build finishes first, so the probe after it adds no wall time.
         let compile_optimised_and_probe =
@@ -125,6 +183,10 @@ impl<'a> Compiler<'a> {
         let sanitizer =
             match probe.and_then(|()| auto_init_build.or_else(|_| compile_sanitizer(&[]))) {
                 Ok(sanitizer) => Ok(Executable { build: Build::Checked, ..sanitizer }),
+                // Otherwise the machine's load would decide whether a solver passes.
+                Err(BuildError::TimedOut(timeout)) => {
+                    return Err(BuildError::SanitizerTimedOut(timeout));
+                }
                 Err(error) => Err(error.reason()),
             };
         let diagnostic = sanitizer.clone().ok();
@@ -135,14 +197,25 @@ impl<'a> Compiler<'a> {
         Ok(Builds { optimised, sanitizer: Some(sanitizer), diagnostic, standard: None })
     }
 
+    fn create_compiler(&self, flags: &[Flags]) -> Command {
+        let mut compiler = create_command(self.command_line);
+        compiler.arg("-DONLINE_JUDGE").args(flags.concat());
+        compiler
+    }
+
+    /// Compiles `source` to the subdirectory `name`, with any precompiled header in
+    /// `header_directory`.
     fn compile_source(
         &self,
         source: &Path,
         flags: &[Flags],
+        header_directory: Option<&Path>,
         name: &str,
     ) -> Result<Executable, BuildError> {
-        let mut compiler = create_command(self.command_line);
-        compiler.arg("-DONLINE_JUDGE").args(flags.concat());
+        let mut compiler = self.create_compiler(flags);
+        if let Some(directory) = header_directory {
+            compiler.arg("-I").arg(directory);
+        }
         compiler.args(self.builder.get_stack_flag(self.command_line).map(|flag| match flag {
             StackFlag::Gnu(flag) => flag,
             StackFlag::Msvc(flag) => format!("-Wl,{flag}"),
@@ -153,7 +226,15 @@ impl<'a> Compiler<'a> {
             compiler.args(["-x", self.language]);
         }
         compiler.arg(source).args(self.libraries).args(self.user_flags);
-        self.builder.compile_executable(compiler, name)
+        match self.builder.compile_executable(compiler, name) {
+            // gcc can fail to load an intact header, for example if its address is in use.
+            Err(BuildError::Refused { message, .. })
+                if header_directory.is_some() && message.contains_str("PCH") =>
+            {
+                self.compile_source(source, flags, None, name)
+            }
+            result => result,
+        }
     }
 
     /// Builds and runs an empty program with sanitizers.
@@ -163,7 +244,7 @@ impl<'a> Compiler<'a> {
     fn probe_sanitizers(&self) -> Result<(), BuildError> {
         let source = self.builder.temp_directory.join("empty").with_extension(self.language);
         fs::write(&source, "int main(void) { return 0; }\n")?;
-        let empty = self.compile_source(&source, &[SANITIZER_FLAGS], "probe")?;
+        let empty = self.compile_source(&source, &[SANITIZER_FLAGS], None, "probe")?;
         self.builder
             .run_tool(
                 Executable { stack_trace_mode: StackTraceMode::Unsymbolized, ..empty }.to_command(),

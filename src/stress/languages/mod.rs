@@ -4,9 +4,11 @@ mod attempts;
 mod c;
 mod environment;
 mod go;
+mod header_cache;
 mod java;
 mod java_outline;
 mod node;
+mod precompiled_header;
 mod python;
 mod rust;
 #[cfg(test)]
@@ -16,8 +18,9 @@ use std::env::consts::EXE_EXTENSION;
 use std::ffi::OsString;
 use std::path::{Path, PathBuf};
 use std::process::Command;
+use std::sync::Mutex;
 use std::time::Instant;
-use std::{fs, io, panic, thread};
+use std::{fs, io, mem, panic, thread};
 
 use bstr::ByteSlice;
 
@@ -28,6 +31,7 @@ use super::solver::{
     Builds, DirectoryContents, Executable, Language, Monitor, Program, RunLimits, run_to_completion,
 };
 use crate::render::printable;
+use crate::sys::lock_mutex;
 use environment::{DISPLAY_VARIABLES, configure_tool, create_judge_executable};
 
 /// Builds `program` in `temp_directory`. A command needs no compilation.
@@ -55,8 +59,14 @@ pub(super) fn build_program(
     if let [b'-' | b'@', ..] = program.path.as_encoded_bytes() {
         source = Path::new(".").join(source);
     }
-    let builder =
-        Builder { config, program, monitor, temp_directory, source, started: Instant::now() };
+    let builder = Builder {
+        config,
+        program,
+        monitor,
+        temp_directory,
+        source,
+        started: Instant::now().into(),
+    };
     match language {
         Language::C => c::Compiler::for_c(&builder, toolchain).build_solver(),
         Language::Cpp => c::Compiler::for_cpp(&builder, toolchain).build_solver(),
@@ -95,7 +105,8 @@ struct Builder<'a> {
     /// The directory for all build artifacts.
     temp_directory: &'a Path,
     source: PathBuf,
-    started: Instant,
+    /// The start of the build timeout.
+    started: Mutex<Instant>,
 }
 
 impl Builder<'_> {
@@ -105,7 +116,8 @@ impl Builder<'_> {
         // A killed compiler does not remove its temporary files, so keep them in `temp_directory`.
         command.env("TMPDIR", self.temp_directory);
         configure_tool(&mut command);
-        let timeout = self.program.build_timeout.saturating_sub(self.started.elapsed());
+        let timeout =
+            self.program.build_timeout.saturating_sub(lock_mutex(&self.started).elapsed());
         let limits = RunLimits { timeout, is_cancelled: &|| self.config.is_interrupted() };
         let run = match run_to_completion(self.monitor, command, limits) {
             Ok(run) => run.ok_or(BuildError::Interrupted)?,
@@ -120,6 +132,15 @@ impl Builder<'_> {
             }),
             (_, message) => Err(BuildError::Refused { compiler: name, message }),
         }
+    }
+
+    /// Calls `step` with a build timeout of its own, and does not count its time towards the build.
+    fn run_untimed<T>(&self, step: impl FnOnce() -> T) -> T {
+        let step_start = Instant::now();
+        let build_start = mem::replace(&mut *lock_mutex(&self.started), step_start);
+        let result = step();
+        *lock_mutex(&self.started) = build_start + step_start.elapsed();
+        result
     }
 
     /// Runs `compiler` to produce an executable in the subdirectory `name`.

@@ -1,7 +1,7 @@
 //! The supported source languages, and the tools that build them.
 
 use std::ffi::{OsStr, OsString};
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 /// A source language that a stress test can build.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -44,7 +44,7 @@ impl Language {
 }
 
 /// The C and C++ compilers, their flags, and the Python interpreter, each as a list of arguments.
-/// The other languages use `rustc`, `javac`, `java`, `node` and `go` from `PATH`.
+/// The other languages use `rustc`, `javac`, `java`, `node`, `tsc` and `go` from `PATH`.
 #[derive(Clone, Debug)]
 #[non_exhaustive]
 pub struct Toolchain {
@@ -59,6 +59,9 @@ pub struct Toolchain {
     /// The Python interpreter. If empty (the default), the script's `#!` line is used, or
     /// `python3` if it has none.
     pub python: Vec<OsString>,
+    /// The directory in which to keep up to 1 GB of precompiled `bits/stdc++.h` headers for gcc.
+    /// If `None` (the default), nothing is cached.
+    pub cache_directory: Option<PathBuf>,
 }
 
 impl Default for Toolchain {
@@ -71,6 +74,7 @@ impl Default for Toolchain {
             cxx: vec![cxx.into()],
             cxxflags: vec![],
             python: vec![],
+            cache_directory: None,
         }
     }
 }

@@ -3,6 +3,7 @@
 mod c;
 mod cpp;
 mod go;
+mod header_cache;
 mod java;
 mod network;
 mod node;
@@ -26,6 +27,7 @@ pub fn list_tests() -> Vec<Trial> {
         c::list_tests,
         cpp::list_tests,
         go::list_tests,
+        header_cache::list_tests,
         java::list_tests,
         network::list_tests,
         node::list_tests,

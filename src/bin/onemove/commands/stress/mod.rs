@@ -28,7 +28,6 @@ use crate::args::execution::get_simd_level;
 use crate::files::inputs::{self, Inputs};
 use crate::files::output::OutputFile;
 use crate::files::paths::is_standard_stream;
-use crate::signals;
 use crate::status::Status;
 use crate::terminal::messages;
 pub use args::Args;

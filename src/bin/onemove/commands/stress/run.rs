@@ -130,6 +130,9 @@ fn run_stress_test(
         HuntError::SanitizerTimeout(_) => {
             StressError::SanitizerTimeout { cause: error, option: "--timeout" }
         }
+        HuntError::Build(BuildError::SanitizerTimedOut(_)) => {
+            StressError::SanitizerTimeout { cause: error, option: "--build-timeout" }
+        }
         HuntError::Build(source) => StressError::Build { solver_name, source },
         HuntError::Recipe(error) => {
             StressError::InvalidRecipe(args.recipe.add_error_context(error))

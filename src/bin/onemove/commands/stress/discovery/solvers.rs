@@ -199,5 +199,10 @@ fn read_toolchain_from_env() -> anyhow::Result<Toolchain> {
             *field = arguments.into_iter().map(Into::into).collect();
         }
     }
+    toolchain.cache_directory = match env::var_os("ONEMOVE_CACHE_DIR") {
+        Some(value) if value == "off" => None,
+        Some(value) if !value.is_empty() => Some(value.into()),
+        _ => dirs::cache_dir().map(|directory| directory.join("onemove")),
+    };
     Ok(toolchain)
 }
