@@ -106,13 +106,23 @@ fn convert_typescript(
                         message: [summary.as_bytes(), &message].concat(),
                     })
                 }
-                result => {
-                    result.and_then(|()| link_modules()).map(|_| Some("--enable-source-maps"))
-                }
+                result => match result.and_then(|()| link_modules()) {
+                    // Only the first message has the source's own line number.
+                    Err(BuildError::Refused { message: second_message, .. })
+                        if find_syntax_error(&second_message) == find_syntax_error(&message) =>
+                    {
+                        Err(BuildError::Refused { compiler, message })
+                    }
+                    result => result.map(|_| Some("--enable-source-maps")),
+                },
             }
         }
         result => result.map(|_| None),
     }
+}
+
+fn find_syntax_error(message: &[u8]) -> Option<&[u8]> {
+    message.lines().find(|line| line.starts_with(b"SyntaxError"))
 }
 
 /// Compiles `source` and its imports to the directory in which the preload script looks for them.
@@ -135,13 +145,14 @@ fn run_tsc(builder: &Builder, source: &Path) -> Result<(), BuildError> {
     builder.run_tool(tsc).map(drop)
 }
 
-/// Removes the stack frames of Node.js itself, which follow a syntax error.
+/// Removes the stack frames of Node.js itself, which follow a syntax error, and the URL scheme of its
+/// location.
 fn remove_stack_trace(mut error: BuildError) -> BuildError {
     if let BuildError::Refused { message, .. } = &mut error
         && let Some(error_offset) = message.find("\nSyntaxError")
         && let Some(len) = message[error_offset..].find("\n    at ")
     {
-        message.truncate(error_offset + len);
+        *message = message[..error_offset + len].replace("file://", "");
     }
     error
 }

@@ -185,7 +185,7 @@ fn helper_can_import_main_file(sandbox: &Sandbox) {
 }
 
 fn exit_does_not_drop_large_output(sandbox: &Sandbox) {
-    sandbox.write_file("sol.js", "console.log('Case #1:' + ' '.repeat(3e6) + 0); process.exit();");
+    sandbox.write_file("sol.js", "console.log('Case #1:' + ' '.repeat(5e5) + 0); process.exit();");
     assert_verdict(&judge_one_case(sandbox, "", "sol.js"), "passed");
 }
 

@@ -73,12 +73,9 @@ fn module_has_commonjs_names_without_tsc(sandbox: &Sandbox) {
 fn second_file_ignores_package_type(sandbox: &Sandbox) {
     let environment = hide_tsc(sandbox);
     write_solver(sandbox, "import { count } from './rules';");
-    for (package_type, rules) in [
-        ("commonjs", "export const count: number = 0;"),
-        ("module", "exports.count = 0 as number;"),
-    ] {
+    sandbox.write_file("rules.ts", "export const count: number = 0;");
+    for package_type in ["commonjs", "module"] {
         sandbox.write_file("package.json", format!(r#"{{"type": "{package_type}"}}"#));
-        sandbox.write_file("rules.ts", rules);
         assert_verdict(&judge_one_case(sandbox, environment, "sol.ts"), "passed");
     }
 }

@@ -28,7 +28,7 @@ for (const name of ['stdout', 'stderr']) {
 
 // Returns the specifier of the file that `tsc` would select: `lib.ts` for `./lib` or `./lib.js`.
 function findTypeScriptModule(specifier, parentURL) {
-    if (!/^\.\.?(\/|$)/.test(specifier) || !isTypeScript(parentURL)) return;
+    if (!/^(\/|\.\.?(\/|$))/.test(specifier) || !isTypeScript(parentURL)) return;
     const names = [specifier.replace(/\.([cm]?)js$/, '.$1ts'), specifier + '.ts', specifier + '/index.ts'];
     const isFile = name => fs.statSync(new URL(name, parentURL), { throwIfNoEntry: false })?.isFile();
     return names.find(name => name.endsWith('ts') && isFile(name));
@@ -41,11 +41,11 @@ function resolve(specifier, context, resolveNext) {
     const isRequire = context.conditions.includes('require');
     const toSpecifier = file => (isRequire ? file : pathToFileURL(file).href);
     const parentURL = context.parentURL === copyURL ? sourceURL : context.parentURL;
-    specifier = findTypeScriptModule(specifier, parentURL) ?? specifier;
     const file = specifier.startsWith('file:') ? fileURLToPath(specifier) : specifier;
     if (file.startsWith(__dirname) && !fs.existsSync(file)) {
         specifier = toSpecifier(path.resolve(SOURCE, path.relative(copy, file)));
     }
+    specifier = findTypeScriptModule(specifier, parentURL) ?? specifier;
     // The resolver of `require` ignores `parentURL`.
     if (isRequire && parentURL !== context.parentURL) specifier = createRequire(SOURCE).resolve(specifier);
     const result = resolveNext(specifier, { ...context, parentURL });
