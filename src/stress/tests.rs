@@ -585,6 +585,17 @@ proptest! {
         }
     }
 
+    /// A run that only exceeded a short timeout would pass when it is replayed.
+    #[test]
+    fn interrupted_shrinking_reports_only_confirmed_timeout(
+        (pieces, interrupt_run_count) in (arbitrary_pieces(1), 2..20_usize),
+    ) {
+        let bugs = vec![Bug { trigger: Trigger::Pieces(pieces), effect: Effect::Hang, build: None }];
+        let model = Model { bugs, interrupt_run_count: Some(interrupt_run_count), ..Model::default() };
+        let outcome = Simulation::new(&model).run_stress_test(&create_config(0, None, false), &*CORPUS)?;
+        prop_assert!(outcome.finding.is_none_or(|finding| finding.minimal.time == TIMEOUT));
+    }
+
     #[test]
     fn result_is_independent_of_job_count(
         model in arbitrary_model(arbitrary_deterministic_trigger(), FAILURES),

@@ -16,6 +16,8 @@ crate::register_tests![
     interrupted_search_and_its_continuation_equal_whole_search,
     incomplete_search_keeps_existing_wrong_cases,
     failure_is_reported_if_temporary_files_cannot_grow,
+    resume_command_excludes_files_that_search_has_saved,
+    wrong_cases_are_saved_if_report_cannot_be_printed if crate::requirements::IS_LINUX,
     invalid_simd_level_is_rejected,
 ];
 
@@ -90,6 +92,10 @@ fn resume_command_continues_after_too_many_failed_runs(sandbox: &Sandbox) {
     let report = run_resume_command(sandbox, &report);
     assert_eq!(report["failed_cases"], 49, "{report}");
     assert_eq!(report["groups"][0]["case"], 102, "{report}");
+
+    // The last case reaches the limit.
+    let report = run_stress(sandbox, "--keep-going --input a.in --skip 49 -- false");
+    assert_eq!(report["resume"], Value::Null, "{report}");
 }
 
 /// The solver hangs in the first run of at least 1,000 cases, until the interrupt.
@@ -138,6 +144,18 @@ fn failure_is_reported_if_temporary_files_cannot_grow(sandbox: &Sandbox) {
     assert_failure(&report, "wrong_answer", 1);
     assert_contains(get_string(&report, "stopped"), "a temporary file");
     assert_eq!(report["not_judged_cases"], 100, "{report}");
+}
+
+fn resume_command_excludes_files_that_search_has_saved(sandbox: &Sandbox) {
+    let options = "--keep-going --input . --cases 1 --save-wrong a.in";
+    let report = run_resume_command(sandbox, &run_stress(sandbox, &format!("{options} -- false")));
+    assert_eq!([&report["cases"], &report["corpus_cases"]], [2, 3], "{report}");
+}
+
+fn wrong_cases_are_saved_if_report_cannot_be_printed(sandbox: &Sandbox) {
+    let command = "onemove stress --keep-going --input example.in --save-wrong a.in -- false";
+    assert_exit_code(&sandbox.run_shell(&format!("{command} > /dev/full")), 2);
+    assert_starts_with(&sandbox.read_file("a.in"), "3\n");
 }
 
 fn invalid_simd_level_is_rejected(sandbox: &Sandbox) {

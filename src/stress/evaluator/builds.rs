@@ -11,6 +11,10 @@ impl Evaluator<'_> {
     /// Judges `segment` in the optimised build, and then the cases that passed in the sanitizer
     /// build. `preceding_cost` is a lower bound on the narrowing cost of the preceding segments.
     pub(crate) fn evaluate_segment(&self, segment: &Segment, preceding_cost: u64) -> SegmentResult {
+        self.gate.with_task(|_| self.judge_builds(segment, preceding_cost))
+    }
+
+    fn judge_builds(&self, segment: &Segment, preceding_cost: u64) -> SegmentResult {
         let judge_build = |segment: &Segment, build| {
             let result = SegmentResult::default();
             SegmentJudge { evaluator: self, segment, build, preceding_cost, result }.judge_segment()

@@ -1,11 +1,14 @@
 //! Lets a run that may have timed out because of contention be repeated alone.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeSet, HashMap};
 use std::mem::DropGuard;
 use std::sync::{Condvar, Mutex, MutexGuard, PoisonError};
+use std::thread::{self, ThreadId};
 
 use crate::sys::lock_mutex;
 
+/// A *task* is one or more consecutive runs on one thread. Once a task needs a rerun, it is
+/// exclusive until it ends. Exclusive tasks take turns in the order in which they started.
 #[derive(Default)]
 pub(super) struct RunGate {
     state: Mutex<GateState>,
@@ -14,46 +17,66 @@ pub(super) struct RunGate {
 
 #[derive(Default)]
 struct GateState {
-    /// The number of runs that have started. Its value at the start of a run is the run's ID.
+    /// The number of tasks that have started. Its value at the start of a task is the task's ID.
     started_count: u64,
-    /// The IDs of the concurrent runs in progress.
-    concurrent_ids: BTreeSet<u64>,
-    /// The IDs of the runs whose rerun is waiting or in progress. No run starts unless it is empty.
+    task_ids: HashMap<ThreadId, u64>,
+    /// The number of first attempts in progress.
+    attempt_count: usize,
+    /// The IDs of the exclusive tasks. Unless it is empty, only the first may start a run.
     exclusive_ids: BTreeSet<u64>,
 }
 
 impl RunGate {
+    /// Calls `run_task` with the ID of this thread's task. Starts that task if there is none.
+    ///
+    /// If many tasks hang, the oldest thus finishes first, and can end the search before the others
+    /// have waited for their timeouts.
+    pub(super) fn with_task<T>(&self, run_task: impl FnOnce(u64) -> T) -> T {
+        let thread_id = thread::current().id();
+        let mut state = lock_mutex(&self.state);
+        if let Some(&id) = state.task_ids.get(&thread_id) {
+            drop(state);
+            return run_task(id);
+        }
+        let id = state.started_count;
+        state.started_count += 1;
+        state.task_ids.insert(thread_id, id);
+        drop(state);
+        let _end_task = DropGuard::new((), |()| {
+            self.update_state(|state| {
+                state.task_ids.remove(&thread_id);
+                state.exclusive_ids.remove(&id);
+            });
+        });
+        run_task(id)
+    }
+
     /// Calls `try_run`, concurrently with other runs. If it returns `None`, waits for those runs to
-    /// end, and calls `rerun` alone. Reruns take place in the order in which their runs started.
+    /// end, and calls `rerun` alone.
     pub(super) fn run_or_rerun_alone<T>(
         &self,
         try_run: impl FnOnce() -> Option<T>,
         rerun: impl FnOnce() -> T,
     ) -> T {
-        let mut state = self.wait_until(|state| state.exclusive_ids.is_empty());
-        let id = state.started_count;
-        state.started_count += 1;
-        state.concurrent_ids.insert(id);
-        drop(state);
-        let _unregister = DropGuard::new((), |()| {
-            let mut state = lock_mutex(&self.state);
-            state.concurrent_ids.remove(&id);
-            state.exclusive_ids.remove(&id);
-            self.wakeup.notify_all();
-        });
-        if let Some(result) = try_run() {
-            return result;
-        }
+        self.with_task(|id| {
+            let has_turn =
+                |state: &GateState| state.exclusive_ids.first().is_none_or(|&first| first == id);
+            self.wait_until(has_turn).attempt_count += 1;
+            let end_attempt =
+                DropGuard::new((), |()| self.update_state(|state| state.attempt_count -= 1));
+            if let Some(result) = try_run() {
+                return result;
+            }
+            self.update_state(|state| _ = state.exclusive_ids.insert(id));
+            drop(end_attempt);
+            drop(self.wait_until(|state| state.attempt_count == 0 && has_turn(state)));
+            rerun()
+        })
+    }
 
-        let mut state = lock_mutex(&self.state);
-        state.concurrent_ids.remove(&id);
-        state.exclusive_ids.insert(id);
-        drop(state);
+    fn update_state(&self, update: impl FnOnce(&mut GateState)) {
+        update(&mut lock_mutex(&self.state));
         self.wakeup.notify_all();
-        drop(self.wait_until(|state| {
-            state.concurrent_ids.is_empty() && state.exclusive_ids.first() == Some(&id)
-        }));
-        rerun()
     }
 
     fn wait_until(&self, condition: impl Fn(&GateState) -> bool) -> MutexGuard<'_, GateState> {

@@ -228,6 +228,10 @@ impl SegmentJudge<'_> {
     /// Records that valid files did not reproduce the `verdict` of a screening run of `case_count`
     /// cases. `cases` are the indices that may have caused it.
     fn record_unexplained_run(&mut self, verdict: Verdict, case_count: usize, cases: Range<usize>) {
+        // A valid file that exhausts the sanitizer build's stack explains its crash.
+        if self.result.exceeded_sanitizer_limit.is_some() {
+            return;
+        }
         let run = UnexplainedRun { verdict, build: self.build, case_count };
         self.result.unexplained_run.get_or_insert_with(|| (run, self.segment.build_batch(cases)));
     }

@@ -91,9 +91,12 @@ impl<'a> Recorder<'a> {
     fn end_screening_if_unexplained(&mut self, segment: &Segment, result: &mut SegmentResult) {
         let is_final = result.first_failed_run.is_some() && self.failure_log.is_none();
         if self.has_resolved_unexplained_run && result.has_screened_cases {
-            let first_failed_run = result.first_failed_run.take();
-            *result = self.evaluator.evaluate_segment(segment, self.narrowing_cost);
-            result.first_failed_run = result.first_failed_run.take().or(first_failed_run);
+            let mut rerun = self.evaluator.evaluate_segment(segment, self.narrowing_cost);
+            // Keep the first result if the deadline has cut the second short.
+            if rerun.judged_count >= result.judged_count || rerun.first_failed_run.is_some() {
+                rerun.first_failed_run = rerun.first_failed_run.or(result.first_failed_run.take());
+                *result = rerun;
+            }
         } else if !self.has_resolved_unexplained_run && !is_final {
             self.has_resolved_unexplained_run = result.unexplained_run.is_some();
             self.evaluator.resolve_unexplained_run(segment, result);
@@ -117,7 +120,8 @@ impl<'a> Recorder<'a> {
 
     fn record_coverage(&mut self, segment: &Segment, result: &SegmentResult, follows_gap: bool) {
         let config = self.evaluator.config;
-        let is_covered = result.judged_count == segment.get_case_count() && !self.is_over();
+        let is_covered = result.judged_count == segment.get_case_count()
+            && (self.failure_log.is_some() || self.first_failed_run.is_none());
         let origin = segment.get_origin();
         let mut outcome = lock_mutex(&self.evaluator.outcome);
         outcome.runs += result.run_count;

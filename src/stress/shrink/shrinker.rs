@@ -64,7 +64,13 @@ impl<'a> Shrinker<'a> {
 
     /// Shrinks `self.best`, and returns why shrinking stopped.
     pub(super) fn shrink_failure(&mut self) -> Shrinking {
-        let status = match self.shrink_and_confirm() {
+        let original = self.best.clone();
+        let result = self.shrink_and_confirm();
+        // A smaller input may have exceeded only a short timeout.
+        if result.is_err() && original.verdict == Verdict::TimeLimit {
+            self.best = original;
+        }
+        let status = match result {
             Ok(status) => status,
             Err(RunError::Cancelled) => Shrinking::Interrupted,
             Err(RunError::Io(_)) => Shrinking::SolverLost,
@@ -105,8 +111,8 @@ impl<'a> Shrinker<'a> {
     /// Reruns the best input with the full timeout, and returns whether the failure recurs.
     fn confirm_failure(&mut self) -> RunResult<bool> {
         let is_timeout = self.best.verdict == Verdict::TimeLimit;
-        self.timeout = if is_timeout { Timeout::Exclusive } else { Timeout::Full };
-        let rerun = self.reproduce_failure(&self.best.batch)?;
+        let timeout = if is_timeout { Timeout::Exclusive } else { Timeout::Full };
+        let rerun = reproduce_failure(self.evaluator, &self.best, &self.best.batch, timeout)?;
         Ok(rerun.map(|rerun| self.best = rerun).is_some())
     }
 

@@ -35,3 +35,24 @@ fn no_run_starts_while_rerun_is_waiting() {
     });
     assert_eq!(lock_mutex(events)[..3], ["slow run", "rerun", "later run"]);
 }
+
+#[test]
+fn oldest_exclusive_task_ends_before_next_rerun() {
+    let gate = &RunGate::default();
+    let events = &Mutex::new(Vec::new());
+    let record_event = |event| lock_mutex(events).push(event);
+    let both_started = &Barrier::new(2);
+    let time_out = move || {
+        both_started.wait();
+        None
+    };
+    thread::scope(|scope| {
+        gate.with_task(|_| {
+            scope.spawn(move || gate.run_or_rerun_alone(time_out, || record_event("second task")));
+            gate.run_or_rerun_alone(time_out, || record_event("rerun"));
+            (0..100).for_each(|_| thread::yield_now());
+            gate.run_or_rerun_alone(|| None, || record_event("next run"));
+        });
+    });
+    assert_eq!(*lock_mutex(events), ["rerun", "next run", "second task"]);
+}

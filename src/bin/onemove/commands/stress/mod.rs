@@ -95,6 +95,13 @@ impl Args {
         let title = escape_path(&program.path);
         let mut record = test_solver(self, program, seed, &title);
         save_record(self, &mut record);
+        // Save first, so that an error in printing the report cannot lose the cases.
+        let mut save_result = Ok(());
+        if let (Some(file), Some(path)) = (wrong_cases_file, &self.save_wrong)
+            && let SolverResult::Completed(test) = &mut record.result
+        {
+            save_result = wrong_cases::save_cases(test, file, path);
+        }
         if self.json {
             messages::print_report(json::format_record(&record))?;
         } else if let SolverResult::Completed(test) = &record.result {
@@ -103,11 +110,7 @@ impl Args {
         if let SolverResult::Error(error) = &record.result {
             messages::print_error(&error.format_message());
         }
-        if let (Some(file), Some(path)) = (wrong_cases_file, &self.save_wrong)
-            && let SolverResult::Completed(test) = &record.result
-        {
-            wrong_cases::save_cases(test, file, path)?;
-        }
+        save_result?;
         Ok(record.get_status())
     }
 

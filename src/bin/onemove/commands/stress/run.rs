@@ -11,6 +11,7 @@ use onemove::__private::{self, Destination, escape_path};
 use onemove::stress::{BuildError, Finding, Hunt, HuntError, Outcome, Program};
 
 use super::args::Args;
+use super::artifacts;
 use super::discovery::solvers;
 use super::progress::StressProgress;
 use super::report::record::{CompletedTest, SavedFailure, SolverRecord, SolverResult, StressError};
@@ -18,7 +19,6 @@ use super::report::text;
 use super::shell_commands::{
     format_replay_command, format_resume_command, format_solver_arguments,
 };
-use super::{artifacts, wrong_cases};
 use crate::files::inputs::{self, AccessMode};
 use crate::signals;
 use crate::terminal::messages;
@@ -55,10 +55,6 @@ pub fn test_solver(args: &Args, mut program: Program, seed: u64, title: &str) ->
     if test.format_partial_coverage().is_some() && (args.keep_going || test.get_failure().is_none())
     {
         test.resume = Some(format_resume_command(&program, args, args.skip + test.outcome.cases));
-    }
-    if test.outcome.failures.is_some() {
-        test.wrong_cases_path =
-            args.save_wrong.as_ref().map(|path| wrong_cases::select_path(&test, path));
     }
     make_record(SolverResult::Completed(test.into()))
 }

@@ -5,7 +5,7 @@
 
 use std::env;
 use std::ffi::OsStr;
-use std::path::{Path, PathBuf};
+use std::path::{self, Path, PathBuf};
 
 use onemove::stress::{Finding, Hunt, Program};
 
@@ -54,7 +54,21 @@ pub fn format_resume_command(program: &Program, args: &Args, skip_count: u64) ->
     if args.shrink_time != Hunt::SHRINK_TIME {
         options += &format_option("shrink-time", format_duration(args.shrink_time));
     }
-    format_stress_command(program, &args.input_arguments, &args.save_dir, &options)
+    // New files in an input directory would become inputs, and shift the cases.
+    let mut outputs = args.save_wrong.iter().chain([&args.save_dir]);
+    let writes_inputs =
+        outputs.any(|path| args.input_arguments.iter().any(|input| is_inside(path, input)));
+    let inputs = if writes_inputs { &args.input } else { &args.input_arguments };
+    format_stress_command(program, inputs, &args.save_dir, &options)
+}
+
+/// Returns whether `path`, which need not exist, is `directory` or lies below it.
+fn is_inside(path: &Path, directory: &Path) -> bool {
+    let (Ok(path), Ok(directory)) = (path::absolute(path), directory.canonicalize()) else {
+        return false;
+    };
+    path.ancestors()
+        .any(|ancestor| ancestor.canonicalize().is_ok_and(|ancestor| ancestor == directory))
 }
 
 /// Formats a stress test of `program` on `inputs`, with the formatted `options`.

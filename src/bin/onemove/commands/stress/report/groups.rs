@@ -6,7 +6,7 @@ use indicatif::HumanCount;
 use onemove::__private::{escape_path, get_shrinking_advice};
 use onemove::stress::{FailureGroup, Failures, Finding, Verdict};
 
-use super::layout::{Column, ColumnKind, EMPTY_CELL, Layout};
+use super::layout::{Column, ColumnKind, EMPTY_CELL, TableLayout};
 use super::record::CompletedTest;
 use crate::terminal::messages::format_count;
 
@@ -32,7 +32,7 @@ pub fn format_groups(test: &CompletedTest, failures: &Failures) -> String {
 
     let groups = failures.groups.iter().enumerate();
     let rows: Vec<_> = groups.clone().map(|(index, group)| build_row(test, index, group)).collect();
-    let layout = Layout::<{ COLUMNS.len() }>::new(array::from_fn(|index| {
+    let layout = TableLayout::<{ COLUMNS.len() }>::new(array::from_fn(|index| {
         let (heading, kind) = COLUMNS[index];
         Column::new(heading, kind, rows.iter().map(|row| &row[index]))
     }));

@@ -45,7 +45,7 @@ impl Column {
     }
 }
 
-pub struct Layout<const N: usize> {
+pub struct TableLayout<const N: usize> {
     columns: [Column; N],
     /// The number of leading columns that fit in `terminal_width`.
     fitting_count: usize,
@@ -53,7 +53,7 @@ pub struct Layout<const N: usize> {
     terminal_width: Option<usize>,
 }
 
-impl<const N: usize> Layout<N> {
+impl<const N: usize> TableLayout<N> {
     /// Fits `columns` to standard output. The first column is narrowed before another is moved.
     pub fn new(mut columns: [Column; N]) -> Self {
         let terminal_width = Term::stdout().size_checked().map(|(_, width)| usize::from(width));

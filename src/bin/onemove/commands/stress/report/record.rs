@@ -165,11 +165,11 @@ impl CompletedTest {
 
     /// Returns whether the search has covered all of `--input`, or used all of its budget.
     pub fn is_search_complete(&self) -> bool {
+        if !self.inputs.is_empty() {
+            return self.resume.is_none() && self.skip_count == 0;
+        }
         let Outcome { failures, was_interrupted, .. } = &self.outcome;
-        let has_stopped = failures.as_ref().is_some_and(|failures| failures.early_stop.is_some());
-        let has_finished =
-            if self.inputs.is_empty() { !was_interrupted } else { self.resume.is_none() };
-        has_finished && !has_stopped && self.skip_count == 0
+        !was_interrupted && failures.as_ref().is_none_or(|failures| failures.early_stop.is_none())
     }
 
     /// Returns the number of cases of `--input`, after `--skip`, that some build did not judge.

@@ -6,7 +6,7 @@ use onemove::__private::{escape_path, get_shrinking_advice};
 
 use super::groups::format_minimal_input;
 use super::layout::ColumnKind::{Number, Prose, Text};
-use super::layout::{Column, EMPTY_CELL, Layout};
+use super::layout::{Column, EMPTY_CELL, TableLayout};
 use super::record::{SolverRecord, SolverResult};
 use super::text::{collect_notes, format_milliseconds};
 
@@ -14,7 +14,7 @@ use super::text::{collect_notes, format_milliseconds};
 const MAX_REASON_WIDTH: usize = 300;
 
 pub struct Table {
-    layout: Layout<6>,
+    layout: TableLayout<6>,
     /// Hints and replay commands, which are printed below the table.
     footer: String,
 }
@@ -22,7 +22,7 @@ pub struct Table {
 impl Table {
     pub fn new<'a>(solvers: impl Iterator<Item = &'a Path>) -> Self {
         // Rows are printed before the later ones are known, so these are typical widest cells.
-        let layout = Layout::new([
+        let layout = TableLayout::new([
             Column::new("solver", Text, solvers.map(escape_path)),
             Column::new("verdict", Text, ["malformed_output"]),
             Column::new("minimal input", Text, ["99 cases, 99 pieces"]),

@@ -120,7 +120,10 @@ fn format_footer(test: &CompletedTest) -> String {
     if test.program.language().is_none() && test.get_failure().is_none() && test.resume.is_none() {
         text += &format!("Command: {}\n", format_command(&test.program));
     }
-    if let Some(run) = outcome.unexplained_run.filter(|_| test.get_failure().is_none()) {
+    if let Some(run) = outcome.unexplained_run
+        && test.get_failure().is_none()
+        && !outcome.was_interrupted
+    {
         text += &format!(
             "Note: {run}.\n      That is correct only if the solver relies on T being at most 100.\n"
         );
