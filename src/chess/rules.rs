@@ -11,8 +11,8 @@
 //! ```text
 //! pieces                R . . K . . N .
 //! candidates            1 . . 1 . . . .     the knight captures only by jumps
-//! within_1              . . 1 . . 1 . .     the occupancy, shifted left by 1
-//! within_8              1 1 1 1 1 1 . .     the union of all left shifts
+//! has_target_within_1   . . 1 . . 1 . .     the occupancy, shifted left by 1
+//! has_target_within_8   1 1 1 1 1 1 . .     the union of all left shifts
 //! attackers             1 . . . . . . .     the king's range is 1
 //! ```
 
@@ -191,11 +191,13 @@ impl<L: Lanes> Bitboards<L> {
             Step { rows: 1, .. } => self.diagonal,
             _ => self.diagonal & !pawns,
         };
-        let within_1 = self.shift_occupancy(direction);
-        let within_2 = within_1 | self.shift_occupancy(direction.scale_by(2));
-        let within_4 = within_2 | shift_mask_backward(within_2, direction.scale_by(2));
-        let within_8 = within_4 | shift_mask_backward(within_4, direction.scale_by(4));
-        candidates & (within_1 | (within_8 & !self.non_sliding))
+        let has_target_within_1 = self.shift_occupancy(direction);
+        let has_target_within_2 = has_target_within_1 | self.shift_occupancy(direction.scale_by(2));
+        let has_target_within_4 =
+            has_target_within_2 | shift_mask_backward(has_target_within_2, direction.scale_by(2));
+        let has_target_within_8 =
+            has_target_within_4 | shift_mask_backward(has_target_within_4, direction.scale_by(4));
+        candidates & (has_target_within_1 | (has_target_within_8 & !self.non_sliding))
     }
 
     /// Returns the knights that capture by `jump`, which must be one of [`Step::JUMPS`].

@@ -75,11 +75,11 @@ fn draw_arrow(capture: Capture) -> String {
     let ((x, y), (to_x, to_y)) =
         (get_center(capture.taker.square), get_center(capture.taken.square));
     let degrees = (to_y - y).atan2(to_x - x).to_degrees();
-    let tip = (to_x - x).hypot(to_y - y) - DISC_RADIUS - 1.0;
-    let head_start = tip - 10.0;
+    let tip_distance = (to_x - x).hypot(to_y - y) - DISC_RADIUS - 1.0;
+    let head_start = tip_distance - 10.0;
     let fill = get_color(capture.taker.kind);
     format!(
-        r#"<path transform="translate({x} {y}) rotate({degrees:.2}) translate(0 4)" d="M0 -1H{head_start:.1}V-4L{tip:.1} 0L{head_start:.1} 4V1H0Z" fill="{fill}"><title>{capture}</title></path>"#
+        r#"<path transform="translate({x} {y}) rotate({degrees:.2}) translate(0 4)" d="M0 -1H{head_start:.1}V-4L{tip_distance:.1} 0L{head_start:.1} 4V1H0Z" fill="{fill}"><title>{capture}</title></path>"#
     )
 }
 

@@ -56,7 +56,7 @@ pub(super) struct RunFailureGroup {
 pub(super) struct FailureLog {
     /// Every failing case, in order.
     pub(super) spool: Spool,
-    /// One [`Record`] for each case in `spool`.
+    /// One [`FailureRecord`] for each case in `spool`.
     records: File,
     /// The origins that the records refer to.
     origins: Vec<Origin>,
@@ -72,8 +72,8 @@ pub(super) struct FailureLog {
 }
 
 /// The fixed-size metadata of a failure. The case itself is in the spool.
-struct Record {
-    number: u64,
+struct FailureRecord {
+    case_number: u64,
     origin_index: u32,
     /// The result of [`CaseFailure::get_answer_error`].
     error: Option<i16>,
@@ -107,7 +107,7 @@ impl FailureLog {
             }
             let origin_index = self.origins.len() as u32 - 1;
             let error = failure.get_answer_error();
-            Record { number: *number, origin_index, error }.write_to(&mut records);
+            FailureRecord { case_number: *number, origin_index, error }.write_to(&mut records);
         }
         self.records.write_all(&records).map_err(wrap_temp_file_error)?;
         self.spool.append_text(&text, failures.len() as u64)?;
@@ -161,26 +161,26 @@ impl FailureLog {
         let mut records = BufReader::new(&self.records);
         records.rewind().map_err(wrap_temp_file_error)?;
         for (index, case) in (0..).zip(Input::reader(self.spool.create_reader()).cases()?) {
-            let record = Record::read_from(&mut records).map_err(wrap_temp_file_error)?;
+            let record = FailureRecord::read_from(&mut records).map_err(wrap_temp_file_error)?;
             if let Some(error) = record.error {
                 let origin = self.origins[record.origin_index as usize];
-                visit(LoggedCase { index, origin, number: record.number, case: case? }, error);
+                visit(LoggedCase { index, origin, number: record.case_number, case: case? }, error);
             }
         }
         Ok(())
     }
 }
 
-impl Record {
+impl FailureRecord {
     fn write_to(&self, bytes: &mut Vec<u8>) {
-        bytes.extend(self.number.to_le_bytes());
+        bytes.extend(self.case_number.to_le_bytes());
         bytes.extend(self.origin_index.to_le_bytes());
         bytes.extend(self.error.map_or(i32::MIN, i32::from).to_le_bytes());
     }
 
     fn read_from(reader: &mut impl Read) -> io::Result<Self> {
         Ok(Self {
-            number: u64::from_le_bytes(read_bytes(reader)?),
+            case_number: u64::from_le_bytes(read_bytes(reader)?),
             origin_index: u32::from_le_bytes(read_bytes(reader)?),
             error: i32::from_le_bytes(read_bytes(reader)?).try_into().ok(),
         })

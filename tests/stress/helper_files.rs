@@ -78,8 +78,8 @@ fn silent_script_that_nothing_imports_fails(sandbox: &Sandbox) {
         sandbox,
         1,
         &[
-            ("alice.py", &format!("# adapted from bob\nimport os # not bobby\n{SOLVER}"), "passed"),
-            ("bob.py", "", "malformed_output"),
+            ("one.py", &format!("# adapted from two\nimport os # not twofold\n{SOLVER}"), "passed"),
+            ("two.py", "", "malformed_output"),
             ("one/brute.py", SOLVER, "passed"),
             ("one/sol.py", &format!("def main(): {SOLVER}"), "malformed_output"),
             ("two/a.py", "", "malformed_output"),
@@ -107,10 +107,14 @@ fn helper_needs_solver_in_or_above_its_directory(sandbox: &Sandbox) {
 }
 
 fn submissions_in_nested_directory_are_judged_separately(sandbox: &Sandbox) {
-    let correct = ("hw1/alice/sol.py", SOLVER, "passed");
-    let without_main = ("hw1/bob/sol.c", "int count;", "not_judged");
-    assert_rows(sandbox, 2, &[correct, without_main]);
-    assert_rows(sandbox, 1, &[correct, without_main, ("hw1/carol/sol.py", "", "malformed_output")]);
+    let correct_row = ("hw1/one/sol.py", SOLVER, "passed");
+    let without_main = ("hw1/two/sol.c", "int count;", "not_judged");
+    assert_rows(sandbox, 2, &[correct_row, without_main]);
+    assert_rows(
+        sandbox,
+        1,
+        &[correct_row, without_main, ("hw1/three/sol.py", "", "malformed_output")],
+    );
 }
 
 fn named_file_is_never_a_helper(sandbox: &Sandbox) {
@@ -186,9 +190,9 @@ fn import_by_unit_test_makes_no_helper(sandbox: &Sandbox) {
         sandbox,
         1,
         &[
-            ("alice.py", &format!("if __name__ == '__main__': {SOLVER}"), "passed"),
-            ("bob.py", "", "malformed_output"),
-            ("test_all.py", "import alice, bob", "not_judged"),
+            ("one.py", &format!("if __name__ == '__main__': {SOLVER}"), "passed"),
+            ("two.py", "", "malformed_output"),
+            ("test_all.py", "import one, two", "not_judged"),
         ],
     );
 }

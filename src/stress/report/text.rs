@@ -256,11 +256,13 @@ fn format_section(title: &str, bytes: &[u8], max_lines: usize) -> String {
         return format!("\n{title}: (empty)\n");
     }
     let lines = || bytes.strip_suffix(b"\n").unwrap_or(bytes).split(|&byte| byte == b'\n');
-    let visible: String =
+    let visible_lines: String =
         lines().take(max_lines).map(|line| indent_line(&crash::escape_text(line))).collect();
     match lines().count().saturating_sub(max_lines) {
-        0 => format!("\n{title}:\n{visible}"),
-        omitted_count => format!("\n{title}:\n{visible}  ... and {omitted_count} more lines\n"),
+        0 => format!("\n{title}:\n{visible_lines}"),
+        omitted_count => {
+            format!("\n{title}:\n{visible_lines}  ... and {omitted_count} more lines\n")
+        }
     }
 }
 
