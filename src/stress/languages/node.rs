@@ -130,7 +130,9 @@ fn find_syntax_error(message: &[u8]) -> Option<&[u8]> {
 fn run_tsc(builder: &Builder, source: &Path) -> Result<(), BuildError> {
     // CommonJS has no equivalent of `import.meta` or a top-level `await`.
     let text = read_source_text(source)?;
-    let needs_es_module = text.contains("import.meta") || text.contains("await ");
+    let needs_es_module = text.contains("import.meta")
+        || text.contains("await ")
+        || source.extension().is_some_and(|extension| extension == "mts");
     let module = if needs_es_module { "preserve" } else { "commonjs" };
     let root = source.ancestors().last().unwrap_or(source);
     let [file, root] = [source, root].map(|path| quote_json(&path.to_string_lossy()));

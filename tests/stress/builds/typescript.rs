@@ -72,7 +72,8 @@ fn module_has_commonjs_names_without_tsc(sandbox: &Sandbox) {
 
 fn second_file_ignores_package_type(sandbox: &Sandbox) {
     let environment = hide_tsc(sandbox);
-    write_solver(sandbox, "import { count } from './rules';");
+    write_solver(sandbox, "import { count } from './rules'; import './globals';");
+    sandbox.write_file("globals.ts", "globalThis.side = 8 as number;");
     sandbox.write_file("rules.ts", "export const count: number = 0;");
     for package_type in ["commonjs", "module"] {
         sandbox.write_file("package.json", format!(r#"{{"type": "{package_type}"}}"#));
@@ -88,6 +89,12 @@ fn unstrippable_source_is_compiled_with_tsc(sandbox: &Sandbox) {
         let report = judge_one_case(sandbox, "", "sol.ts");
         assert_eq!(report["verdict"], "passed", "{declarations}: {report}");
     }
+    sandbox.write_file("package.json", r#"{"type": "module"}"#);
+    sandbox.write_file(
+        "sol.mts",
+        "import { Kind } from './kinds'; console.log('Case #1:', Kind.King);",
+    );
+    assert_verdict(&judge_one_case(sandbox, "", "sol.mts"), "passed");
     assert_eq!(sandbox.expect_success("find . -name '*.js'"), "");
 }
 

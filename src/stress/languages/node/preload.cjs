@@ -60,12 +60,21 @@ function load(url, context, loadNext) {
     const relativePath = file.slice(path.parse(file).root.length).replace(/ts$/i, 'js');
     const output = path.join(__dirname, 'javascript', relativePath);
     const source = fs.existsSync(output) ? fs.readFileSync(output, 'utf8') : stripTypes(file, output);
+    // In a package of type `module`, Node.js cannot import CommonJS, so prefer an ES module.
+    const isImported = url !== copyURL && !context.conditions.includes('require');
+    if (isValidCommonJS(source) && (!isImported || /\bexports\b/.test(source))) {
+        return { format: 'commonjs', source, shortCircuit: true };
+    }
+    const moduleSource = source.replace(/require\.main\s*===?\s*module\b/g, 'import.meta.main');
+    return { format: 'module', source: moduleSource, shortCircuit: true };
+}
+
+function isValidCommonJS(source) {
     try {
         require('node:vm').compileFunction(source.replace(/^#!/, '//'));
-        return { format: 'commonjs', source, shortCircuit: true };
+        return true;
     } catch {
-        const moduleSource = source.replace(/require\.main\s*===?\s*module\b/g, 'import.meta.main');
-        return { format: 'module', source: moduleSource, shortCircuit: true };
+        return false;
     }
 }
 
