@@ -508,7 +508,7 @@ proptest! {
         let trigger = Trigger::Sequence(pieces[0], pieces[1]);
         let bugs = vec![Bug { trigger, effect: Effect::Crash(1), build: None }];
         let simulation = Simulation::new(&Model { bugs, ..Model::default() });
-        let indices = [0, 1].into_iter().chain(indices);
+        let indices = indices.into_iter().chain([0, 1]);
         let cases = Vec::from_iter(indices.map(|index| Case::from_pieces([pieces[index]])));
         let outcome = simulation.run_stress_test(&create_config(0, None, false), &[format_input(&cases)])?;
         check_minimality(&simulation, &outcome.finding.unwrap())?;

@@ -107,13 +107,13 @@ fn helper_needs_solver_in_or_above_its_directory(sandbox: &Sandbox) {
 }
 
 fn submissions_in_nested_directory_are_judged_separately(sandbox: &Sandbox) {
-    let correct_row = ("hw1/one/sol.py", SOLVER, "passed");
-    let without_main = ("hw1/two/sol.c", "int count;", "not_judged");
+    let correct_row = ("hw1/a/sol.py", SOLVER, "passed");
+    let without_main = ("hw1/b/sol.c", "int count;", "not_judged");
     assert_rows(sandbox, 2, &[correct_row, without_main]);
     assert_rows(
         sandbox,
         1,
-        &[correct_row, without_main, ("hw1/three/sol.py", "", "malformed_output")],
+        &[correct_row, without_main, ("hw1/c/sol.py", "", "malformed_output")],
     );
 }
 
