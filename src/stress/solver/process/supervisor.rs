@@ -145,7 +145,8 @@ impl Supervisor<'_> {
             } else if has_timed_out {
                 return Ok(StopReason::LimitExceeded(Verdict::TimeLimit));
             }
-            if run.time >= measured_at + POLL_INTERVAL {
+            // A compiler has no limit, and sampling its memory is expensive.
+            if self.memory_limit < u64::MAX && run.time >= measured_at + POLL_INTERVAL {
                 measured_at = run.time;
                 if process.measure_memory(POLL_INTERVAL) > self.memory_limit {
                     return Ok(StopReason::LimitExceeded(Verdict::MemoryLimit));
