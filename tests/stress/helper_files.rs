@@ -110,11 +110,7 @@ fn submissions_in_nested_directory_are_judged_separately(sandbox: &Sandbox) {
     let correct_row = ("hw1/a/sol.py", SOLVER, "passed");
     let without_main = ("hw1/b/sol.c", "int count;", "not_judged");
     assert_rows(sandbox, 2, &[correct_row, without_main]);
-    assert_rows(
-        sandbox,
-        1,
-        &[correct_row, without_main, ("hw1/c/sol.py", "", "malformed_output")],
-    );
+    assert_rows(sandbox, 1, &[correct_row, without_main, ("hw1/c/sol.py", "", "malformed_output")]);
 }
 
 fn named_file_is_never_a_helper(sandbox: &Sandbox) {

@@ -162,10 +162,11 @@ fn remove_stack_trace(mut error: BuildError) -> BuildError {
 /// Returns the stack size of the main thread of Node.js, in bytes.
 fn get_main_stack_size(builder: &Builder) -> u64 {
     #[cfg(unix)]
-    let limit = rustix::process::getrlimit(rustix::process::Resource::Stack).current;
+    let limit =
+        rustix::process::getrlimit(rustix::process::Resource::Stack).current.unwrap_or(u64::MAX);
     // This size is set in the header of `node.exe`.
     #[cfg(windows)]
-    let limit = Some(8 << 20);
+    let limit = 8 << 20;
     // `--stack-size` overflows at 2 GiB.
-    builder.program.get_stack_size().min(limit.unwrap_or(u64::MAX)).min(1 << 30)
+    builder.program.get_stack_size().min(limit).min(1 << 30)
 }
