@@ -39,6 +39,11 @@ pub(super) fn search_sequence(recorder: &mut Recorder, sequence: &CaseSequence) 
     let outcome = &mut *lock_mutex(&evaluator.outcome);
     let coverage = &mut outcome.coverage;
     [coverage.directed, coverage.pairs] = sequence.compute_coverage(recorder.contiguous_count);
+    for range in &recorder.later_ranges {
+        let [before, through] =
+            [range.start, range.end].map(|count| sequence.compute_coverage(count)[1]);
+        coverage.pairs.sent += through.sent - before.sent;
+    }
     coverage.every_total_up_to = get_covered_case_count(evaluator.config, &coverage.closing_runs);
 }
 

@@ -1,5 +1,7 @@
 //! Records the results of a search's segments, in schedule order.
 
+use std::ops::Range;
+
 use crate::stress::batch::Origin;
 use crate::stress::config::Stage;
 use crate::stress::error::HuntError;
@@ -19,6 +21,8 @@ pub(crate) struct Recorder<'a> {
     pub(super) narrowing_cost: u64,
     /// The number of cases of the sequence or the corpus before the first that was not judged.
     pub(super) contiguous_count: u64,
+    /// The indices of the sequence's cases that were judged after that one.
+    pub(super) later_ranges: Vec<Range<u64>>,
     has_resolved_unexplained_run: bool,
 }
 
@@ -32,6 +36,7 @@ impl<'a> Recorder<'a> {
             has_reached_narrowing_limit: false,
             narrowing_cost: 0,
             contiguous_count: 0,
+            later_ranges: Vec::new(),
             has_resolved_unexplained_run: false,
         })
     }
@@ -131,7 +136,9 @@ impl<'a> Recorder<'a> {
                 if let Some(count) = &mut outcome.coverage.checked_cases {
                     *count += result.sanitizer_count.unwrap_or(0) as u64;
                 }
-                if !follows_gap && result.judged_count > 0 {
+                if let Some(start) = segment.preceding_count.filter(|_| follows_gap) {
+                    self.later_ranges.push(start..start + result.judged_count as u64);
+                } else if result.judged_count > 0 {
                     self.contiguous_count += result.judged_count as u64;
                     let number = segment.get_case_number(result.judged_count - 1);
                     outcome.last_judged_case = Some(CaseLocation::new(origin, number));
