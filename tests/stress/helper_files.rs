@@ -78,8 +78,8 @@ fn silent_script_that_nothing_imports_fails(sandbox: &Sandbox) {
         sandbox,
         1,
         &[
-            ("one.py", &format!("# adapted from two\nimport os # not twofold\n{SOLVER}"), "passed"),
-            ("two.py", "", "malformed_output"),
+            ("fast.py", &format!("# adapted from grid\nimport os # not grids\n{SOLVER}"), "passed"),
+            ("grid.py", "", "malformed_output"),
             ("one/brute.py", SOLVER, "passed"),
             ("one/sol.py", &format!("def main(): {SOLVER}"), "malformed_output"),
             ("two/a.py", "", "malformed_output"),
@@ -186,9 +186,9 @@ fn import_by_unit_test_makes_no_helper(sandbox: &Sandbox) {
         sandbox,
         1,
         &[
-            ("one.py", &format!("if __name__ == '__main__': {SOLVER}"), "passed"),
-            ("two.py", "", "malformed_output"),
-            ("test_all.py", "import one, two", "not_judged"),
+            ("fast.py", &format!("if __name__ == '__main__': {SOLVER}"), "passed"),
+            ("grid.py", "", "malformed_output"),
+            ("test_all.py", "import fast, grid", "not_judged"),
         ],
     );
 }
