@@ -4,9 +4,10 @@
 //! Both passes split the input into the same chunks. The second does not decode them again, and
 //! skips those without a selected case.
 
-use crate::buffer::Buffer;
+use std::ops::Range;
+
 use crate::error::Error;
-use crate::format::{Grammar, measure_normalized_cases, normalize_text, write_case_count};
+use crate::format::{Grammar, normalize_text, retain_normalized_cases, write_case_count};
 use crate::io::{AsOutput, Block, BlockSize, BlockSource, Input, OutputBlock, Sink};
 use crate::options::Options;
 use crate::scheduler::{ClaimResult, Pipeline};
@@ -68,7 +69,7 @@ impl Selection {
                     input.load_text();
                     let chunk = input.as_chunk(Grammar::Lenient);
                     normalize_text(options.simd_level.token(), chunk.text, text);
-                    retain_cases(text, mask);
+                    retain_normalized_cases(text, 0, iter_set_ranges(mask));
                 }
             });
         })
@@ -80,19 +81,14 @@ impl Selection {
     }
 }
 
-/// Removes each case whose bit in `mask` is not set from the normalized `text`.
-fn retain_cases(text: &mut Buffer, mask: &[u8]) {
-    let bits: Vec<u8> =
-        (0..8 * mask.len()).map(|index| mask[index / 8] >> (index % 8) & 1).collect();
-    let mut read_offset = 0;
-    let mut write_offset = 0;
-    for equal_bits in bits.chunk_by(u8::eq) {
-        let (len, _) = measure_normalized_cases(&text[read_offset..], equal_bits.len() as u64);
-        if equal_bits[0] == 1 {
-            text.copy_within(read_offset..read_offset + len, write_offset);
-            write_offset += len;
-        }
-        read_offset += len;
-    }
-    text.truncate(write_offset);
+/// Returns the ranges of consecutive set bits in `mask`.
+fn iter_set_ranges(mask: &[u8]) -> impl Iterator<Item = Range<u64>> {
+    let bit_count = 8 * mask.len();
+    let is_set = |index: &usize| mask[index / 8] >> (index % 8) & 1 == 1;
+    let mut end = 0;
+    std::iter::from_fn(move || {
+        let start = (end..bit_count).find(is_set)?;
+        end = (start..bit_count).find(|index| !is_set(index)).unwrap_or(bit_count);
+        Some(start as u64..end as u64)
+    })
 }

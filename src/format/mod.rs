@@ -20,7 +20,9 @@ pub(crate) use collector::{CaptureCounts, Collector};
 pub(crate) use decode::{DecodedChunk, decode_chunk};
 pub use error::{Cause, Deviation, Fault};
 pub(crate) use normalize::normalize_text;
-pub(crate) use normalized_cases::{measure_normalized_cases, take_normalized_case};
+pub(crate) use normalized_cases::{
+    measure_normalized_cases, retain_normalized_cases, take_normalized_case,
+};
 pub(crate) use parser::{Chunk, ChunkStart, Grammar, ScalarParser, Subtask};
 pub(crate) use token::{
     CASE_START_LOOKAHEAD, MAX_LOOKAHEAD, find_chunk_end, find_last_case_start, trim_partial_token,

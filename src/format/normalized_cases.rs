@@ -1,5 +1,7 @@
 //! Unchecked parsing of cases that are known to be valid and [normalized](super::normalize).
 
+use std::ops::Range;
+
 use super::write::{PIECE_LINE_LEN, compute_case_len, compute_header_len};
 use crate::buffer::Buffer;
 use crate::chess::{Case, Piece, Square};
@@ -22,6 +24,27 @@ pub(crate) fn measure_normalized_cases(text: &[u8], max_cases: u64) -> (usize, u
         case_count += 1;
     }
     (len.min(text.len()), case_count)
+}
+
+/// Removes the cases after `offset` in `text` whose zero-based indices are not in `ranges`, which
+/// must be sorted.
+pub(crate) fn retain_normalized_cases(
+    text: &mut Buffer,
+    offset: usize,
+    ranges: impl Iterator<Item = Range<u64>>,
+) {
+    let mut read_offset = offset;
+    let mut write_offset = offset;
+    let mut index = 0;
+    for range in ranges {
+        let start =
+            read_offset + measure_normalized_cases(&text[read_offset..], range.start - index).0;
+        read_offset = start + measure_normalized_cases(&text[start..], range.end - range.start).0;
+        index = range.end;
+        text.copy_within(start..read_offset, write_offset);
+        write_offset += read_offset - start;
+    }
+    text.truncate(write_offset);
 }
 
 /// Removes the first case from `text` and returns it.

@@ -6,8 +6,8 @@ use crate::buffer::Buffer;
 use crate::chess::Case;
 use crate::error::{Error, create_modified_error};
 use crate::format::{
-    Chunk, ChunkStart, Collector, DecodedChunk, Grammar, ScalarParser, measure_normalized_cases,
-    normalize_text,
+    Chunk, ChunkStart, Collector, DecodedChunk, Grammar, ScalarParser, normalize_text,
+    retain_normalized_cases,
 };
 use crate::sys::VectorLevel;
 
@@ -111,24 +111,11 @@ impl<'a, C> NumberedChunk<'a, C> {
     ) {
         let mut ranges = ranges.into_iter().peekable();
         let Some(first_range) = ranges.peek() else { return };
-        let mut write_offset = text.len();
+        let offset = text.len();
         normalize_text(level.token(), self.chunk.text, text);
-        if *first_range == (0..self.position.case_count) && self.position.is_valid {
-            return;
+        if *first_range != (0..self.position.case_count) || !self.position.is_valid {
+            retain_normalized_cases(text, offset, ranges);
         }
-        // In normalized text, each case's N determines the offset of the next case.
-        let mut read_offset = write_offset;
-        let mut index = 0;
-        for range in ranges {
-            let start =
-                read_offset + measure_normalized_cases(&text[read_offset..], range.start - index).0;
-            read_offset =
-                start + measure_normalized_cases(&text[start..], range.end - range.start).0;
-            index = range.end;
-            text.copy_within(start..read_offset, write_offset);
-            write_offset += read_offset - start;
-        }
-        text.truncate(write_offset);
     }
 
     /// Reparses case `number`, preserving the order of its pieces. Returns `None` if it is not in
