@@ -597,6 +597,28 @@ proptest! {
     }
 
     #[test]
+    fn sanitizer_memory_limit_does_not_hide_crash_in_later_input(job_count in 1..=4_usize, keep_going: bool) {
+        let pieces: [Piece; 2] = ["A1-Q", "B2-R"].map(|text| text.parse().unwrap());
+        let bugs = [(pieces[0], Effect::MemoryLimit), (pieces[1], Effect::Crash(1))].map(|(piece, effect)| {
+            Bug { trigger: Trigger::Pieces(vec![piece]), effect, build: Some(Build::Checked) }
+        });
+        let simulation = Simulation::new(&Model { bugs: bugs.into(), has_sanitizer: true, ..Model::default() });
+        let [first, last] = pieces.map(|piece| format_input(&[Case::from_pieces([piece])]));
+        let config = Hunt { jobs: job_count.try_into()?, ..create_config(0, None, keep_going) };
+        let outcome = simulation.run_stress_test(&config, &[first, CORPUS[2].clone(), last])?;
+        prop_assert!(matches!(outcome.coverage.checked_build, CheckedBuild::Unavailable(_)));
+        prop_assert_eq!(outcome.finding.map(|finding| finding.minimal.verdict), Some(Verdict::Crash));
+    }
+
+    #[test]
+    fn hang_of_sanitizer_build_is_error((pieces, keep_going) in (arbitrary_pieces(1), any::<bool>())) {
+        let bugs = vec![Bug { trigger: Trigger::Pieces(pieces), effect: Effect::Hang, build: Some(Build::Checked) }];
+        let simulation = Simulation::new(&Model { bugs, has_sanitizer: true, ..Model::default() });
+        let result = simulation.run_stress_test(&create_config(0, None, keep_going), &*CORPUS);
+        prop_assert!(matches!(result, Err(HuntError::SanitizerTimeout(_))));
+    }
+
+    #[test]
     fn result_is_independent_of_job_count(
         model in arbitrary_model(arbitrary_deterministic_trigger(), FAILURES),
         (seed, has_corpus, keep_going) in any::<(u64, bool, bool)>(),

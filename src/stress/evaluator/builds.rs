@@ -4,8 +4,7 @@ use super::Evaluator;
 use super::judge::SegmentJudge;
 use super::result::{FailureKind, SegmentResult};
 use super::segment::Segment;
-use crate::stress::report::{Build, CheckedBuild};
-use crate::sys::lock_mutex;
+use crate::stress::report::Build;
 
 impl Evaluator<'_> {
     /// Judges `segment` in the optimised build, and then the cases that passed in the sanitizer
@@ -21,7 +20,7 @@ impl Evaluator<'_> {
         };
         let mut result = judge_build(segment, Build::Optimised);
         let use_sanitizer = segment.use_sanitizer
-            && lock_mutex(&self.outcome).coverage.checked_build == CheckedBuild::Used
+            && self.builds.get_sanitizer().is_some()
             && (self.config.keep_going || result.failures.is_empty());
         if !use_sanitizer {
             return result;

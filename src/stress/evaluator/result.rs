@@ -23,7 +23,8 @@ pub(crate) struct SegmentResult {
     /// The first screening run whose failure its own files did not reproduce, with its cases. After
     /// a wrong answer, the batch ends at that case.
     pub(crate) unexplained_run: Option<(UnexplainedRun, Batch)>,
-    /// The memory or stack limit that the sanitizer build exceeded, as a message.
+    /// The memory or stack limit that the sanitizer build exceeded, as a message. That build then
+    /// skips the rest of the segment.
     pub(crate) exceeded_sanitizer_limit: Option<String>,
     /// The error that ended the evaluation. The other fields are still valid.
     pub(crate) error: Option<HuntError>,

@@ -137,7 +137,7 @@ pub enum CheckedBuild {
     /// The sanitizer build ran the cases of a corpus, or else the boundary tests, the fixed swarm
     /// files and the first [`Coverage::checked_cases`].
     Used,
-    /// The sanitizer build failed to compile, failed to start or exceeded a memory limit. The
-    /// string is the reason.
+    /// The sanitizer build failed to compile or to start, or it skipped some files because it ran out
+    /// of memory or stack. The string is the reason.
     Unavailable(String),
 }

@@ -67,8 +67,10 @@ impl<'a> Recorder<'a> {
         self.end_screening_if_unexplained(segment, &mut result);
         self.first_failed_run = self.first_failed_run.take().or(result.first_failed_run.take());
         if let Some(reason) = result.exceeded_sanitizer_limit.take() {
-            lock_mutex(&evaluator.outcome).coverage.checked_build =
-                CheckedBuild::Unavailable(reason);
+            let status = &mut lock_mutex(&evaluator.outcome).coverage.checked_build;
+            if *status == CheckedBuild::Used {
+                *status = CheckedBuild::Unavailable(reason);
+            }
         } else if let Origin::Input(_) = segment.get_origin() {
             // A case of a corpus counts only if both builds have judged it.
             result.truncate(result.sanitizer_count.unwrap_or(result.judged_count));

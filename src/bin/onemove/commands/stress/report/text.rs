@@ -141,7 +141,7 @@ pub fn collect_notes(test: &CompletedTest) -> Vec<String> {
         notes.extend(format_file_io_hint(test, failure));
     }
     if let CheckedBuild::Unavailable(reason) = &test.outcome.coverage.checked_build {
-        notes.push(format!("The stress test continued without the sanitizer build: {reason}"));
+        notes.push(format!("Cases were judged without the sanitizer build: {reason}"));
     }
     notes
 }
