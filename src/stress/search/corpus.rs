@@ -4,7 +4,7 @@ use std::io;
 use std::iter::Enumerate;
 use std::sync::Arc;
 
-use super::MAX_ROUND_SIZE;
+use super::MAX_SEGMENT_SIZE;
 use crate::error::Error;
 use crate::io::Input;
 use crate::pipeline::Cases;
@@ -154,7 +154,7 @@ impl OpenInput<'_> {
         // Read once more after the last case, to detect the end of the input or an error in the
         // trailing text.
         let cases = Arc::make_mut(&mut batch.cases);
-        cases.reserve(max_size.min(MAX_ROUND_SIZE) as usize);
+        cases.reserve(max_size.min(MAX_SEGMENT_SIZE) as usize);
         while (cases.len() as u64) < max_size || self.read_count == self.cases.get_case_count() {
             let Some(case) = self.cases.next() else {
                 let is_whole_file = self.read_count > 0 && cases.len() as u64 == self.read_count;

@@ -27,7 +27,10 @@ use schedule::Schedule;
 const SEGMENTS_PER_JOB: usize = 4;
 
 /// The maximum number of cases in a screening run, which bounds its memory use.
-const MAX_ROUND_SIZE: u64 = 50_000;
+const MAX_SEGMENT_SIZE: u64 = 50_000;
+
+/// The number of initial cases that are never screened. They include the edge cases.
+const UNSCREENED_CASE_COUNT: u64 = 1500;
 
 /// Searches the cases of `sequence`, with the boundary tests and the swarm files.
 pub(super) fn search_sequence(recorder: &mut Recorder, sequence: &CaseSequence) {
@@ -63,9 +66,12 @@ pub(super) fn search_inputs(recorder: &mut Recorder, inputs: Inputs) {
             return Ok(None);
         }
         // The first file of an input may be a saved failure, so it is never screened.
-        let round_size =
-            if reader.is_between_inputs() { 1 } else { get_round_size(evaluator, case_count) };
-        let size = round_size.next_multiple_of(config.batch.get() as u64).min(remaining_count);
+        let min_size = if reader.is_between_inputs() {
+            1
+        } else {
+            get_min_segment_size(evaluator, case_count)
+        };
+        let size = min_size.next_multiple_of(config.batch.get() as u64).min(remaining_count);
         let Some(batch) = reader.read_batch(size)? else { return Ok(None) };
 
         let mut segment = Segment::from_batch(batch, config.batch.get());
@@ -94,12 +100,11 @@ pub(super) fn search_inputs(recorder: &mut Recorder, inputs: Inputs) {
 
 /// Returns the minimum number of cases in the segment that follows the first `case_count` cases.
 ///
-/// The edge cases are never screened. The first screening runs are small, so one that fails on a
-/// large T is short.
-fn get_round_size(evaluator: &Evaluator, case_count: u64) -> u64 {
-    match case_count.checked_sub(1500) {
+/// The first screening runs are small, so one that fails on a large T is short.
+fn get_min_segment_size(evaluator: &Evaluator, case_count: u64) -> u64 {
+    match case_count.checked_sub(UNSCREENED_CASE_COUNT) {
         Some(screened_count) if evaluator.is_screening_enabled() => {
-            (101 + 6 * screened_count).min(MAX_ROUND_SIZE)
+            (101 + 6 * screened_count).min(MAX_SEGMENT_SIZE)
         }
         _ => 1,
     }

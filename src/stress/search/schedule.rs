@@ -16,7 +16,7 @@ use std::collections::VecDeque;
 use std::time::Duration;
 
 use super::boundary::BoundaryTests;
-use super::get_round_size;
+use super::get_min_segment_size;
 use crate::generate::{RecipeError, Swarm};
 use crate::stress::batch::{Batch, Origin};
 use crate::stress::evaluator::{Evaluator, Segment};
@@ -143,7 +143,7 @@ impl<'a> Schedule<'a> {
         }
         let start = self.case_count;
         let max_case_count = self.max_case_count.unwrap_or(u64::MAX);
-        let mut end = max_case_count.min(start + get_round_size(self.evaluator, start));
+        let mut end = max_case_count.min(start + get_min_segment_size(self.evaluator, start));
         // A slow solver should not spend its last seconds on the larger boards after the pairs.
         if start < self.sequence.get_last_pair_number() {
             end = end.min(self.sequence.get_last_pair_number());
