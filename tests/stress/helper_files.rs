@@ -9,6 +9,7 @@ crate::register_tests![
     imported_silent_script_is_a_helper if has_python(),
     silent_script_that_nothing_imports_fails if has_python(),
     helper_needs_solver_in_or_above_its_directory if has_python(),
+    script_that_is_used_from_another_directory_is_an_error if has_python(),
     submissions_in_nested_directory_are_judged_separately if has_python(),
     named_file_is_never_a_helper if has_python(),
     imported_script_with_output_or_late_error_is_judged if has_python(),
@@ -96,13 +97,28 @@ fn helper_needs_solver_in_or_above_its_directory(sandbox: &Sandbox) {
         &[
             ("above/lib/reader.py", "input()", "not_judged"),
             ("above/main.py", &format!("from lib import reader\n{SOLVER}"), "passed"),
-            ("below/src/main.py", &format!("# import util\n{SOLVER}"), "passed"),
-            ("below/util.py", "", "malformed_output"),
             ("both/a.py", "import b", "malformed_output"),
             ("both/b.py", "import a", "malformed_output"),
             ("main.py", &format!("from other import util\n{SOLVER}"), "passed"),
             ("other/util.py", "", "malformed_output"),
         ],
+    );
+}
+
+fn script_that_is_used_from_another_directory_is_an_error(sandbox: &Sandbox) {
+    let output = assert_rows(
+        sandbox,
+        2,
+        &[
+            ("one/lib/rules.py", "", "not_judged"),
+            ("one/src/main.py", &format!("if False: import rules, util\n{SOLVER}"), "passed"),
+            ("one/tests/test_main.py", "", "not_judged"),
+            ("one/util.py", "", "not_judged"),
+        ],
+    );
+    assert_eq!(
+        parse_json_lines(&output.stdout)[0]["reason"],
+        "prints nothing, and may be the helper of a solver in another directory"
     );
 }
 

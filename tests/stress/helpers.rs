@@ -8,6 +8,7 @@ use serde_json::Value;
 
 use crate::fixtures::mock_solver;
 use crate::sandbox::{ProcessOutput, Sandbox, wait_for_output};
+#[cfg_attr(windows, expect(unused_imports, reason = "some are used only in tests for Unix"))]
 pub use assertions::{assert_contains, assert_not_contains, assert_starts_with};
 
 /// A shell command that returns only after `onemove` has polled the solver several times, because

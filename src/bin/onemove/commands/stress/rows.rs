@@ -10,6 +10,7 @@ use onemove::stress::BuildError;
 
 use super::args::Args;
 use super::discovery::candidate::Candidate;
+use super::discovery::file_types::is_script;
 use super::discovery::helper_files;
 use super::report::record::{SolverRecord, SolverResult, StressError};
 use super::run::{save_record, test_solver};
@@ -38,38 +39,69 @@ impl<'a> Rows<'a> {
     pub fn compute_record(&mut self, index: usize) -> anyhow::Result<SolverRecord> {
         let is_passive = self.test_candidate(index)?;
         let mut record = self.pending_records.remove(&index).expect("each row is computed once");
-        if is_passive && let Candidate::Solver { root: Some(root), .. } = &self.candidates[index] {
-            let has_entry_point = matches!(record.result, SolverResult::Completed(_));
-            let behaviour = if has_entry_point { "prints nothing" } else { "has no entry point" };
-            if let Some(solver) = self.find_solver_for_helper(&record.solver, root)? {
-                let reason =
-                    format!("a helper: it {behaviour}, and {} is a solver", escape_path(solver));
-                record.result = SolverResult::Skipped { reason, status: Status::Success };
-            } else if !has_entry_point {
-                let reason = format!("{behaviour}, and is not the helper of a solver");
-                record.result = SolverResult::Skipped { reason, status: Status::Error };
-            }
+        if is_passive
+            && let Candidate::Solver { root: Some(root), .. } = &self.candidates[index]
+            && let Some((reason, status)) = self.classify_passive_source(&record, root)?
+        {
+            record.result = SolverResult::Skipped { reason, status };
         }
         save_record(self.args, &mut record);
         Ok(record)
     }
 
-    /// Returns a solver that makes the passive source `path` below `root` a helper file, if any.
+    /// Returns why the passive source of `record`, which is below `root`, is not judged, and the
+    /// status of its row. Returns `None` if it keeps its verdict.
+    fn classify_passive_source(
+        &mut self,
+        record: &SolverRecord,
+        root: &Path,
+    ) -> anyhow::Result<Option<(String, Status)>> {
+        let path = &record.solver;
+        let has_entry_point = matches!(record.result, SolverResult::Completed(_));
+        let behaviour = if has_entry_point { "prints nothing" } else { "has no entry point" };
+        let neighbours = helper_files::list_neighbours(path, root);
+        if let Some(solver) = self.find_solver_for_helper(path, root, neighbours)? {
+            let reason =
+                format!("a helper: it {behaviour}, and {} is a solver", escape_path(solver));
+            return Ok(Some((reason, Status::Success)));
+        } else if !has_entry_point {
+            let reason = format!("{behaviour}, and is not the helper of a solver");
+            return Ok(Some((reason, Status::Error)));
+        }
+        // `lib/` and `src/` of one project cannot be told from the directories of two students.
+        let entry_sources = self.list_entry_sources(path, root);
+        let is_ambiguous =
+            is_script(path) && self.find_solver_for_helper(path, root, entry_sources)?.is_some();
+        let reason = format!("{behaviour}, and may be the helper of a solver in another directory");
+        Ok(is_ambiguous.then_some((reason, Status::Error)))
+    }
+
+    /// Returns the other sources in the top-level entry of `root` that contains `path`.
+    fn list_entry_sources(&self, path: &Path, root: &Path) -> Vec<PathBuf> {
+        let entry = PathBuf::from_iter(path.components().take(root.components().count() + 1));
+        let solvers =
+            self.candidates.iter().filter(|each| matches!(each, Candidate::Solver { .. }));
+        let paths = solvers.map(|solver| solver.path().to_owned());
+        paths.filter(|source| source != path && source.starts_with(&entry)).collect()
+    }
+
+    /// Returns a solver among `sources`, if one of `sources` uses the passive source `path` below
+    /// `root`.
     fn find_solver_for_helper(
         &mut self,
         path: &Path,
         root: &Path,
+        sources: Vec<PathBuf>,
     ) -> anyhow::Result<Option<PathBuf>> {
-        let neighbours = helper_files::list_neighbours(path, root);
-        if helper_files::is_used(path, root, &neighbours) {
-            for neighbour in neighbours {
+        if helper_files::is_used(path, root, &sources) {
+            for source in sources {
                 let index = self.candidates.iter().position(|candidate| {
-                    matches!(candidate, Candidate::Solver { .. }) && candidate.path() == neighbour
+                    matches!(candidate, Candidate::Solver { .. }) && candidate.path() == source
                 });
                 if let Some(index) = index
                     && !self.test_candidate(index)?
                 {
-                    return Ok(Some(neighbour));
+                    return Ok(Some(source));
                 }
             }
         }

@@ -8,6 +8,6 @@ mod directories;
 
 pub mod candidate;
 
-mod file_types;
+pub mod file_types;
 
 pub use directories::has_source_files;
