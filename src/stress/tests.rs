@@ -11,7 +11,6 @@ use proptest::collection::vec;
 use proptest::prelude::*;
 use proptest::sample::select;
 
-use super::report::Termination;
 use super::solver::{InputText, RunLimits, ScreenableSolver};
 use super::*;
 use crate::chess::{Case, Kind, Piece};
@@ -157,7 +156,7 @@ impl Simulation {
                 Some(Effect::Crash(line)) => {
                     run.stderr =
                         format!("thread 'main' panicked at sol.rs:{line}:1:\nbug\n").into();
-                    run.set_termination(Termination::Panic);
+                    run.ending = Some(Run::PANIC_STATUS.into());
                     run.verdict = Verdict::Crash;
                 }
                 Some(Effect::OutputLimit) => {
@@ -165,7 +164,7 @@ impl Simulation {
                     run.verdict = Verdict::OutputLimit;
                 }
                 Some(Effect::MemoryLimit) => {
-                    run.set_termination(Termination::MemoryLimit(1));
+                    run.ending = Some("over the memory limit".into());
                     run.verdict = Verdict::MemoryLimit;
                 }
                 Some(Effect::Hang) => run.time = Duration::MAX,
@@ -207,7 +206,7 @@ impl Simulation {
         if run.time > limits.timeout {
             (run.verdict, run.time, effect) =
                 (Verdict::TimeLimit, limits.timeout, Some(Effect::Hang));
-            run.set_termination(Termination::TimeLimit(limits.timeout));
+            run.ending = Some("over the time limit".into());
         }
         let has_ended = self.wait_for_run(run.time, limits);
         let was_alone = was_alone && self.started_count.load(SeqCst) == index + 1;

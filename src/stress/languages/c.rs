@@ -226,7 +226,7 @@ impl<'a> Compiler<'a> {
             compiler.args(["-x", self.language]);
         }
         compiler.arg(source).args(self.libraries).args(self.user_flags);
-        match self.builder.compile_executable(compiler, name) {
+        match self.builder.compile_executable(compiler, name, &[]) {
             // gcc can fail to load an intact header, for example if its address is in use.
             Err(BuildError::Refused { message, .. })
                 if header_directory.is_some() && message.contains_str("PCH") =>

@@ -56,11 +56,10 @@ fn compile_package(
     directory: &Path,
     sources: &[PathBuf],
 ) -> Result<Executable, BuildError> {
-    let output = builder.create_output_path("optimised")?;
     let (overlay, file_names) = write_package(builder, sources)?;
     let mut go = create_go_command("build", directory);
-    go.arg("-overlay").arg(overlay).arg("-o").arg(&output).args(file_names);
-    builder.run_compiler(go, output).map_err(remove_package_name)
+    go.arg("-overlay").arg(overlay);
+    builder.compile_executable(go, "optimised", &file_names).map_err(remove_package_name)
 }
 
 fn create_go_command(subcommand: &str, directory: &Path) -> Command {

@@ -143,26 +143,18 @@ impl Builder<'_> {
         result
     }
 
-    /// Runs `compiler` to produce an executable in the subdirectory `name`.
+    /// Runs `compiler` to produce an executable in the subdirectory `name`. `operands` follow the
+    /// option for the output.
     fn compile_executable(
         &self,
         mut compiler: Command,
         name: &str,
+        operands: &[String],
     ) -> Result<Executable, BuildError> {
-        let output = self.create_output_path(name)?;
-        compiler.arg("-o").arg(&output);
-        self.run_compiler(compiler, output)
-    }
-
-    /// Creates the subdirectory `name`, and returns the path for an executable in it.
-    fn create_output_path(&self, name: &str) -> io::Result<PathBuf> {
         let output_directory = self.temp_directory.join(name);
         fs::create_dir_all(&output_directory)?;
-        Ok(output_directory.join("solver").with_extension(EXE_EXTENSION))
-    }
-
-    /// Runs `compiler`, which writes the executable `output`.
-    fn run_compiler(&self, compiler: Command, output: PathBuf) -> Result<Executable, BuildError> {
+        let output = output_directory.join("solver").with_extension(EXE_EXTENSION);
+        compiler.arg("-o").arg(&output).args(operands);
         self.run_tool(compiler).map_err(|error| match error {
             BuildError::Refused { message, .. } if is_missing_main(&message) => {
                 BuildError::NoEntryPoint

@@ -43,7 +43,7 @@ fn build_in_directory(
             compiler.args(["--crate-name=solver", "--cfg=ONLINE_JUDGE", "-Awarnings"]);
             compiler.args(["--edition", edition]).args(flags).args(&stack_argument);
             compiler.arg(source).current_dir(directory);
-            builder.compile_executable(compiler, name)
+            builder.compile_executable(compiler, name, &[])
         };
         let (optimised, overflow_checked) = run_in_parallel(
             || compile(&["-O"], "optimised"),

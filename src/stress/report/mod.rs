@@ -6,7 +6,6 @@ mod finding;
 mod outcome;
 mod peak_memory;
 mod run;
-mod termination;
 pub(crate) mod text;
 
 pub(super) use crash::{escape_text, is_stack_overflow, parse_crash_signature};
@@ -16,4 +15,3 @@ pub use outcome::{CheckedBuild, Coverage, Outcome, Share, UnexplainedRun};
 pub use peak_memory::PeakMemory;
 pub(super) use run::AnswerError;
 pub use run::{Build, Run, Verdict};
-pub(super) use termination::Termination;

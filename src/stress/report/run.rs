@@ -9,7 +9,6 @@ use encoding_rs::Encoding;
 
 use super::crash::{CrashSignature, is_stack_overflow, parse_crash_signature};
 use super::peak_memory::PeakMemory;
-use super::termination::Termination;
 use crate::buffer::Buffer;
 use crate::check::AnswerBlocks;
 use crate::check::{Flaw, FlawKind, Judge, Report};
@@ -121,8 +120,6 @@ pub struct Run {
     pub peak_memory: Option<PeakMemory>,
     /// All wrong answers, if that is the verdict. `report` lists only the first few.
     pub(crate) answer_errors: Vec<AnswerError>,
-    /// The structured form of `ending`. `set_termination` keeps the two consistent.
-    termination: Option<Termination>,
     /// The cause of a crash, or of malformed output, which an exception that ends a thread leads to.
     /// `into_judged` sets it.
     crash_signature: Option<CrashSignature>,
@@ -138,6 +135,9 @@ pub(crate) struct AnswerError {
 }
 
 impl Run {
+    /// The value of `ending` for a function that panicked.
+    pub(crate) const PANIC_STATUS: &str = "panic";
+
     /// Returns whether the run failed in a way that does not identify its failing cases: a crash,
     /// an exceeded limit or malformed output.
     pub(crate) fn has_failed_as_whole(&self) -> bool {
@@ -163,12 +163,6 @@ impl Run {
 
     pub(crate) fn has_passed(&self) -> bool {
         self.verdict == Verdict::Passed
-    }
-
-    /// Records an abnormal `termination`, and derives `ending` from it.
-    pub(crate) fn set_termination(&mut self, termination: Termination) {
-        self.termination = Some(termination);
-        self.ending = Some(termination.to_string());
     }
 
     /// Judges the output against `batch`, and returns the completed record.
@@ -207,7 +201,7 @@ impl Run {
         if matches!(self.verdict, Verdict::Crash | Verdict::MalformedOutput) {
             self.crash_signature = parse_crash_signature(&self.stderr);
         }
-        if self.termination == Some(Termination::Panic) && self.crash_signature.is_none() {
+        if self.ending.as_deref() == Some(Self::PANIC_STATUS) && self.crash_signature.is_none() {
             self.crash_signature =
                 Some(CrashSignature::from_panic(&self.stderr.to_str_lossy(), None));
         }
@@ -228,7 +222,7 @@ impl Run {
             return true;
         }
         // After complete output, ignore the exit code: `void main` returns an arbitrary value.
-        let is_same_termination = self.termination == original.termination
+        let is_same_termination = self.ending == original.ending
             || self.has_complete_output() && original.has_complete_output();
         let has_lost_wrong_answer = original.report.is_some() && self.report.is_none();
         is_same_termination && !has_lost_wrong_answer

@@ -6,7 +6,7 @@
 //! as failing only after it has failed in a separate run.
 
 use std::collections::HashSet;
-use std::hash::{BuildHasher, RandomState};
+use std::hash::BuildHasher;
 use std::ops::RangeInclusive;
 
 use super::boards::{BoardTester, WrongBoard};
@@ -37,7 +37,6 @@ pub(super) struct Shrinker<'a> {
     /// The failing run with the smallest input so far.
     pub(super) best: Run,
     pub(super) needed_formatting: NeededFormatting,
-    hasher: RandomState,
     /// The hashes of the candidates that did not reproduce the failure.
     rejected: HashSet<u64>,
 }
@@ -57,7 +56,6 @@ impl<'a> Shrinker<'a> {
             timeout: Timeout::Full,
             best: original,
             needed_formatting: NeededFormatting::default(),
-            hasher: RandomState::new(),
             rejected: HashSet::new(),
         }
     }
@@ -249,7 +247,7 @@ impl<'a> Shrinker<'a> {
         let min_case_count = if self.needed_formatting.blank_line_count > 0 { 2 } else { 1 };
         let mut untried = Vec::new();
         for (index, candidate) in candidates.iter().enumerate() {
-            let hash = self.hasher.hash_one(Vec::from_iter(candidate.cases()));
+            let hash = self.rejected.hasher().hash_one(Vec::from_iter(candidate.cases()));
             if candidate.cases.len() >= min_case_count && !self.rejected.contains(&hash) {
                 untried.push((index, hash));
             }

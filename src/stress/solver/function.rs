@@ -13,7 +13,7 @@ use fragile::Fragile;
 use super::{RunLimits, Solver};
 use crate::chess::Case;
 use crate::stress::batch::Batch;
-use crate::stress::report::{Run, Termination, Verdict};
+use crate::stress::report::{Run, Verdict};
 
 /// A function that is only called on the thread that wrapped it, so that it need not be `Send`. A
 /// call on any other thread panics.
@@ -108,7 +108,7 @@ fn run_catching_panic(write_output: &dyn Fn(&mut fmt::Formatter)) -> Run {
         let message = formatted.or(panic.downcast_ref::<&str>().copied());
         run.stderr = message.unwrap_or_default().into();
         run.verdict = Verdict::Crash;
-        run.set_termination(Termination::Panic);
+        run.ending = Some(Run::PANIC_STATUS.into());
     }
     run.time = started.elapsed();
     run

@@ -5,7 +5,7 @@ use std::ops::RangeInclusive;
 use std::time::Duration;
 
 use anyhow::{Context, bail, ensure};
-use onemove::{Case, CaseList, CaseListError, Kind, Limits};
+use onemove::{Case, Kind, Limits};
 
 /// The maximum number of cases that the contest allows in a file.
 pub const MAX_CONTEST_CASES: u64 = Case::MOST_IN_A_FILE as u64;
@@ -24,21 +24,6 @@ pub fn parse_piece_range(text: &str) -> anyhow::Result<RangeInclusive<usize>> {
     );
     ensure!(min <= max, "the minimum {min} exceeds the maximum {max}");
     Ok(min..=max)
-}
-
-/// Parses `text` as a list of case numbers and ranges, such as `5,8-9`. The error for an inverted
-/// range names its bounds.
-pub fn parse_case_list(text: &str) -> anyhow::Result<CaseList> {
-    for range in text.split(',') {
-        match (range.parse::<CaseList>(), range.split_once('-')) {
-            (Ok(_), _) => {}
-            (Err(CaseListError::Backwards), Some((start, end))) => {
-                bail!("the range's start {} exceeds its end {}", start.trim(), end.trim())
-            }
-            (Err(error), _) => return Err(error.into()),
-        }
-    }
-    Ok(text.parse()?)
 }
 
 /// Parses `text` as a nonzero size in bytes, such as `10GB` or `512MiB`.

@@ -8,7 +8,7 @@ use onemove::{CaseList, Merge, Options};
 
 use crate::args::execution::ExecutionArgs;
 use crate::args::read::ReadArgs;
-use crate::args::values::{MAX_CONTEST_CASES, parse_case_list};
+use crate::args::values::MAX_CONTEST_CASES;
 use crate::files::inputs::{self, Inputs};
 use crate::files::output::OutputFile;
 use crate::files::parts::SplitOutput;
@@ -31,7 +31,7 @@ pub struct Args {
     paths: Vec<PathBuf>,
 
     /// Case numbers and ranges, starting at 1, such as 5,8-9,2999- [default: all]
-    #[arg(long, value_name = "LIST", value_parser = parse_case_list)]
+    #[arg(long, value_name = "LIST")]
     case: Option<CaseList>,
 
     /// Write to FILE, which is created or replaced only on success

@@ -7,7 +7,7 @@ use std::path::{self, Component, Path, PathBuf};
 use super::staging::TempPath;
 
 /// The maximum number of symlinks followed in one path, as on Linux.
-const MAX_SYMLINKS: usize = 40;
+pub(super) const MAX_SYMLINKS: usize = 40;
 
 /// Returns whether `path` is `-`, which means standard input or standard output.
 pub fn is_standard_stream(path: &Path) -> bool {
@@ -20,7 +20,7 @@ pub fn find_path_collision<'a>(paths: impl IntoIterator<Item = &'a Path>) -> Opt
     let mut seen = HashMap::<_, Vec<(usize, PathBuf)>>::new();
     for (index, path) in paths.into_iter().enumerate() {
         let path = path::absolute(path).unwrap_or_else(|_| path.to_owned());
-        let path = SymlinkResolver::new().resolve_path(path).path;
+        let path = resolve_symlinks(&path, &mut 0);
         let candidates = seen.entry(path.to_string_lossy().to_lowercase()).or_default();
         if let Some((other, _)) =
             candidates.iter().find(|(_, other)| *other == path || is_case_insensitive(&path))
@@ -32,50 +32,23 @@ pub fn find_path_collision<'a>(paths: impl IntoIterator<Item = &'a Path>) -> Opt
     None
 }
 
-/// Returns the absolute `path`, followed by the target of each symlink in the chain that starts
-/// there. The last target need not exist.
-pub fn list_symlink_chain(path: PathBuf) -> Vec<PathBuf> {
-    if path.is_symlink() { SymlinkResolver::new().resolve_path(path).chain } else { vec![path] }
-}
-
-/// Resolves symlinks like [`fs::canonicalize`], but accepts components that do not exist yet.
-struct SymlinkResolver {
-    remaining_links: usize,
-}
-
-struct Resolution {
-    /// The path without symlinks or `..` components.
-    path: PathBuf,
-    /// The original path, followed by each target that its last component led to.
-    chain: Vec<PathBuf>,
-}
-
-impl SymlinkResolver {
-    fn new() -> Self {
-        Self { remaining_links: MAX_SYMLINKS }
-    }
-
-    /// Resolves the absolute `path`, one component at a time.
-    fn resolve_path(&mut self, path: PathBuf) -> Resolution {
-        let mut resolved = PathBuf::new();
-        let mut chain = Vec::new();
-        for component in path.components() {
-            chain.clear();
-            match component {
-                Component::ParentDir => _ = resolved.pop(),
-                _ => resolved.push(component),
-            }
-            if self.remaining_links > 0
-                && let Ok(target) = fs::read_link(&resolved)
-            {
-                self.remaining_links -= 1;
-                let target = resolved.with_file_name("").join(target);
-                Resolution { path: resolved, chain } = self.resolve_path(target);
-            }
+/// Returns the absolute `path` without symlinks or `..`. Unlike [`fs::canonicalize`], this accepts
+/// components that do not exist yet. `link_count` counts the links that have been followed.
+fn resolve_symlinks(path: &Path, link_count: &mut usize) -> PathBuf {
+    let mut resolved = PathBuf::new();
+    for component in path.components() {
+        match component {
+            Component::ParentDir => _ = resolved.pop(),
+            _ => resolved.push(component),
         }
-        chain.insert(0, path);
-        Resolution { path: resolved, chain }
+        if *link_count < MAX_SYMLINKS
+            && let Ok(target) = fs::read_link(&resolved)
+        {
+            *link_count += 1;
+            resolved = resolve_symlinks(&resolved.with_file_name("").join(target), link_count);
+        }
     }
+    resolved
 }
 
 /// Returns whether the file system that would contain `path` is case-insensitive. This probes with

@@ -100,7 +100,11 @@ impl Read for PipeReader {
     fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
         let pipe = Arc::clone(&self.pipe);
         let mut pipe = lock_mutex(&pipe);
-        let result = pipe.read_bytes_with_timeout(buffer, self.timeout);
+        let result = if pipe.backlog.len() > 0 {
+            pipe.backlog.dequeue_bytes(buffer)
+        } else {
+            pipe.read_source(buffer, self.timeout)
+        };
         self.timeout = STALL_TIMEOUT;
         match &result {
             Err(error) if error.kind() == ErrorKind::Interrupted => self.drain_other_pipes()?,
@@ -120,18 +124,6 @@ struct Pipe {
 }
 
 impl Pipe {
-    fn read_bytes_with_timeout(
-        &mut self,
-        buffer: &mut [u8],
-        timeout: Duration,
-    ) -> io::Result<usize> {
-        if self.backlog.len() > 0 {
-            self.backlog.dequeue_bytes(buffer)
-        } else {
-            self.read_source(buffer, timeout)
-        }
-    }
-
     fn read_source(&mut self, buffer: &mut [u8], timeout: Duration) -> io::Result<usize> {
         let Some(source) = &mut self.source else { return Ok(0) };
         let len = source.wait_until_open(timeout)?.read_with_timeout(buffer, timeout)?;

@@ -9,7 +9,7 @@ use anyhow::{Context, bail, ensure};
 use onemove::__private::escape_path;
 
 use super::inputs::Inputs;
-use super::paths::{find_path_collision, is_standard_stream, list_symlink_chain};
+use super::paths::{MAX_SYMLINKS, find_path_collision, is_standard_stream};
 use super::staging::Rename;
 use crate::platform::{self, FileId};
 
@@ -122,15 +122,17 @@ impl OutputKind {
 
         // Check each link of the chain, because any link may name a file descriptor, and the last
         // link may be dangling.
-        let mut path = PathBuf::new();
-        for link in list_symlink_chain(std::path::absolute(given_path)?) {
-            let (Some(directory), Some(name)) = (link.parent(), link.file_name()) else {
+        let mut path = std::path::absolute(given_path)?;
+        for _ in 0..=MAX_SYMLINKS {
+            let (Some(directory), Some(name)) = (path.parent(), path.file_name()) else {
                 bail!("the path does not end in a file name");
             };
             path = directory.canonicalize()?.join(name);
             if let Some(descriptor) = platform::duplicate_descriptor_at(&path) {
                 return Ok(Self::Descriptor(descriptor?));
             }
+            let Ok(target) = fs::read_link(&path) else { break };
+            path = path.with_file_name("").join(target);
         }
         Ok(match metadata {
             Some(metadata) if !metadata.is_file() => Self::Special,

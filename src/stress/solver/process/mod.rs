@@ -40,8 +40,6 @@ pub(crate) struct ProcessSolver<'a> {
     /// The parent of the jobs' working directories. If `None`, jobs run in the current directory.
     temp_directory: Option<&'a Path>,
     jobs: Pool<Job<'a>>,
-    /// Buffers for input text. Allocating one for each large batch would cost page faults.
-    buffers: Pool<Buffer>,
     symbolizer: Symbolizer,
     /// The files named in the command line, with their initial modification times.
     command_files: Vec<(&'a Path, SystemTime)>,
@@ -77,7 +75,6 @@ impl<'a> ProcessSolver<'a> {
             monitor,
             temp_directory,
             jobs: Pool::default(),
-            buffers: Pool::default(),
             symbolizer: Symbolizer::default(),
             command_files,
         }
@@ -183,23 +180,20 @@ impl Solver for ProcessSolver<'_> {
 
     fn run_batch(&self, batch: &Batch, limits: RunLimits) -> io::Result<Option<Run>> {
         let last_answer = batch.cases.last().map(|(_, case)| case.board().count() as u16);
-        let run_with_buffer = |text: &mut Buffer| {
-            text.clear();
-            batch.write_input(text);
-            let input = InputText { text, case_count: batch.cases.len(), last_answer };
-            let mut run = self.run_text(input, limits)?;
-            if let Some(Run { verdict: Verdict::Crash, stderr, .. }) = &mut run
-                && self.executable.stack_trace_mode == StackTraceMode::Unsymbolized
-            {
-                self.symbolizer.symbolize_stack(stderr, || self.rerun_with_symbols(input, limits));
-                // A cancelled rerun leaves the stack unsymbolized, which looks like another crash.
-                if (limits.is_cancelled)() {
-                    return Ok(None);
-                }
+        let mut text = Buffer::default();
+        batch.write_input(&mut text);
+        let input = InputText { text: &text, case_count: batch.cases.len(), last_answer };
+        let mut run = self.run_text(input, limits)?;
+        if let Some(Run { verdict: Verdict::Crash, stderr, .. }) = &mut run
+            && self.executable.stack_trace_mode == StackTraceMode::Unsymbolized
+        {
+            self.symbolizer.symbolize_stack(stderr, || self.rerun_with_symbols(input, limits));
+            // A cancelled rerun leaves the stack unsymbolized, which looks like another crash.
+            if (limits.is_cancelled)() {
+                return Ok(None);
             }
-            Ok(run)
-        };
-        self.buffers.with_item(|| Ok(Buffer::default()), run_with_buffer)
+        }
+        Ok(run)
     }
 
     fn as_screenable(&self) -> Option<&dyn ScreenableSolver> {

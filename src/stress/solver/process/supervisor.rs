@@ -7,7 +7,7 @@ use std::process::{Command, ExitStatus, Stdio};
 use std::time::{Duration, Instant};
 
 use super::os::{Launcher, Monitor, Process, ProcessExit};
-use crate::stress::report::{Run, Termination, Verdict};
+use crate::stress::report::{Run, Verdict};
 
 /// The interval between checks of the limits.
 const POLL_INTERVAL: Duration = Duration::from_millis(10);
@@ -94,9 +94,7 @@ impl Supervisor<'_> {
             StopReason::Exited(_) if status.success() => Verdict::Passed,
             StopReason::Exited(_) => Verdict::Crash,
         };
-        if let Some(termination) = self.get_termination(run.verdict, status) {
-            run.set_termination(termination);
-        }
+        run.ending = self.format_termination(run.verdict, status);
         run.cpu_time = Some(cpu_time);
         run.peak_memory = Some(peak_memory);
         truncate_stderr(&mut run.stderr);
@@ -155,15 +153,19 @@ impl Supervisor<'_> {
         }
     }
 
-    /// Returns the termination status for `verdict`, or `None` if the process exited normally.
-    fn get_termination(&self, verdict: Verdict, status: ExitStatus) -> Option<Termination> {
-        match verdict {
-            Verdict::TimeLimit => Some(Termination::TimeLimit(self.limits.timeout)),
-            Verdict::MemoryLimit => Some(Termination::MemoryLimit(self.memory_limit)),
-            Verdict::OutputLimit => Some(Termination::OutputLimit(self.output_limit as u64)),
-            Verdict::Crash => Some(Termination::from_exit_status(status)),
-            _ => None,
-        }
+    /// Returns the termination status for `verdict`, or `None` if the process exited normally. The
+    /// text is the value of the JSON key `ending`, so it must not change.
+    fn format_termination(&self, verdict: Verdict, status: ExitStatus) -> Option<String> {
+        let format_size = |bytes: u64| format!("{} MB", (bytes as f64 / 1e5).round() / 10.0);
+        Some(match verdict {
+            Verdict::TimeLimit => format!("still running after {:.1?}", self.limits.timeout),
+            Verdict::MemoryLimit => format!("over {} resident", format_size(self.memory_limit)),
+            Verdict::OutputLimit => {
+                format!("over {} printed", format_size(self.output_limit as u64))
+            }
+            Verdict::Crash => status.to_string(),
+            _ => return None,
+        })
     }
 
     fn has_complete_output(&self, run: &Run) -> bool {

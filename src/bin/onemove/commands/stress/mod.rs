@@ -108,7 +108,7 @@ impl Args {
             messages::print_report(text::format_report(test, seed))?;
         }
         if let SolverResult::Error(error) = &record.result {
-            messages::print_error(&error.format_message());
+            messages::print_error(&messages::format_error(error));
         }
         save_result?;
         Ok(record.get_status())
@@ -144,7 +144,7 @@ impl Args {
         }
         // Print errors last, because multi-line compiler output would break up the table.
         for error in errors {
-            messages::print_error(&error.format_message());
+            messages::print_error(&messages::format_error(&error));
         }
         // A failed solver takes precedence over an error in testing another solver.
         let worst_status = statuses.iter().copied().fold(Status::Success, Status::max);

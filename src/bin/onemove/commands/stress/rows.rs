@@ -12,7 +12,7 @@ use super::args::Args;
 use super::discovery::candidate::Candidate;
 use super::discovery::file_types::is_script;
 use super::discovery::helper_files;
-use super::report::record::{SolverRecord, SolverResult, StressError};
+use super::report::record::{SolverRecord, SolverResult};
 use super::run::{save_record, test_solver};
 use crate::signals;
 use crate::status::Status;
@@ -118,10 +118,10 @@ impl<'a> Rows<'a> {
             SolverResult::Completed(test) => {
                 helper_files::is_silent(&test.outcome, *self.args.recipe.to_recipe().pieces.start())
             }
-            SolverResult::Error(StressError::Build {
-                source: BuildError::NoEntryPoint, ..
-            }) => true,
-            _ => false,
+            SolverResult::Error(error) => {
+                matches!(error.downcast_ref(), Some(BuildError::NoEntryPoint))
+            }
+            SolverResult::Skipped { .. } => false,
         };
         self.pending_records.insert(index, record);
         self.is_passive[index] = Some(is_passive);

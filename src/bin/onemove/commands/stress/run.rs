@@ -5,8 +5,7 @@ use std::num::NonZeroUsize;
 use std::path::Path;
 use std::time::{Duration, Instant};
 
-use crate::files::paths::is_standard_stream;
-use anyhow::Context;
+use anyhow::{Context, anyhow, bail};
 use onemove::__private::{self, Destination, escape_path};
 use onemove::stress::{BuildError, Finding, Hunt, HuntError, Outcome, Program};
 
@@ -14,14 +13,15 @@ use super::args::Args;
 use super::artifacts;
 use super::discovery::solvers;
 use super::progress::StressProgress;
-use super::report::record::{CompletedTest, SavedFailure, SolverRecord, SolverResult, StressError};
+use super::report::record::{CompletedTest, SavedFailure, SolverRecord, SolverResult};
 use super::report::text;
 use super::shell_commands::{
     format_replay_command, format_resume_command, format_solver_arguments,
 };
 use crate::files::inputs::{self, AccessMode};
+use crate::files::paths::is_standard_stream;
 use crate::signals;
-use crate::terminal::messages;
+use crate::terminal::messages::{self, THREAD_LIMIT_HINT};
 
 const DEFAULT_SEARCH_TIME: Duration = Duration::from_secs(10);
 
@@ -74,8 +74,8 @@ fn run_stress_test(
     program: &Program,
     seed: u64,
     title: &str,
-) -> Result<Outcome, StressError> {
-    solvers::validate_program(program).map_err(StressError::InvalidSolver)?;
+) -> anyhow::Result<Outcome> {
+    solvers::validate_program(program)?;
     let case_counts: Vec<Option<u64>> =
         args.input.iter().map(|path| read_case_count(path)).collect();
     let corpus_cases = case_counts.iter().flatten().copied().reduce(u64::saturating_add);
@@ -96,7 +96,7 @@ fn run_stress_test(
         keep_going: args.keep_going,
         shrink_time: args.shrink_time,
         vector_level: args.vector_level,
-        interrupt: Some(signals::enable_graceful_interrupt().map_err(StressError::SignalSetup)?),
+        interrupt: Some(signals::enable_graceful_interrupt()?),
         progress: &|stage| progress.show_stage(stage),
     };
     let mut opened_count = 0;
@@ -108,33 +108,7 @@ fn run_stress_test(
             .program_on(program, paths.map(|path| inputs::open_input(path, AccessMode::Stream)))
     };
 
-    let solver_name = escape_path(&program.path);
-    let mut outcome = outcome.map_err(|error| match error {
-        HuntError::Solver(cause) => {
-            let hint = match cause.kind() {
-                ErrorKind::WouldBlock => format!("; {}", messages::THREAD_LIMIT_HINT),
-                _ => solvers::format_spawn_hint(program),
-            };
-            StressError::Execution { solver_name, cause, hint }
-        }
-        HuntError::Build(BuildError::NoCompiler { name, source: cause })
-            if cause.kind() == ErrorKind::WouldBlock =>
-        {
-            let hint = format!("; {}", messages::THREAD_LIMIT_HINT);
-            StressError::Execution { solver_name: name, cause, hint }
-        }
-        HuntError::SanitizerTimeout(_) => {
-            StressError::SanitizerTimeout { cause: error, option: "--timeout" }
-        }
-        HuntError::Build(BuildError::SanitizerTimedOut(_)) => {
-            StressError::SanitizerTimeout { cause: error, option: "--build-timeout" }
-        }
-        HuntError::Build(source) => StressError::Build { solver_name, source },
-        HuntError::Recipe(error) => {
-            StressError::InvalidRecipe(args.recipe.add_error_context(error))
-        }
-        error => StressError::Library(error),
-    })?;
+    let mut outcome = outcome.map_err(|error| add_error_context(error, args, program))?;
     // The library counts only the inputs that it has opened.
     for count in case_counts[opened_count..].iter().flatten() {
         outcome.corpus_cases = Some(count.saturating_add(outcome.corpus_cases.unwrap_or(0)));
@@ -144,11 +118,40 @@ fn run_stress_test(
         _ if outcome.cases > 0 || outcome.finding.is_some() || outcome.was_interrupted => {
             Ok(outcome)
         }
-        Some(0) => Err(StressError::EmptyCorpus),
+        Some(0) => bail!("--input contains no cases"),
         Some(case_count) if is_fully_read => {
-            Err(StressError::SkippedCorpus { skip_count: args.skip, case_count })
+            bail!("--skip {} leaves no cases: --input contains {case_count}", args.skip)
         }
-        _ => Err(StressError::CorpusTimeout),
+        _ => bail!("--time expired before any case was read from --input"),
+    }
+}
+
+/// Adds the solver's name, a hint or the relevant option to `error`.
+fn add_error_context(error: HuntError, args: &Args, program: &Program) -> anyhow::Error {
+    const SANITIZER_HINT: &str = "or omit that build with --no-sanitizer";
+    let solver_name = escape_path(&program.path);
+    match error {
+        HuntError::Solver(cause) => {
+            let hint = match cause.kind() {
+                ErrorKind::WouldBlock => format!("; {THREAD_LIMIT_HINT}"),
+                _ => solvers::format_spawn_hint(program),
+            };
+            anyhow!("cannot run {solver_name}: {cause}{hint}")
+        }
+        HuntError::Build(BuildError::NoCompiler { name, source })
+            if source.kind() == ErrorKind::WouldBlock =>
+        {
+            anyhow!("cannot run {name}: {source}; {THREAD_LIMIT_HINT}")
+        }
+        HuntError::SanitizerTimeout(_) => anyhow!("{error}; increase --timeout, {SANITIZER_HINT}"),
+        HuntError::Build(BuildError::SanitizerTimedOut(_)) => {
+            anyhow!("{error}; increase --build-timeout, {SANITIZER_HINT}")
+        }
+        HuntError::Build(error) => anyhow!(error).context(format!("cannot build {solver_name}")),
+        HuntError::Recipe(error) => args.recipe.add_error_context(error),
+        // `format_error` adds the input excerpt to a parse error only if it is not wrapped.
+        HuntError::Job(error) => error.into(),
+        error => error.into(),
     }
 }
 

@@ -8,6 +8,7 @@ use serde_json::{Value, json};
 use super::record::{CompletedTest, SavedFailure, SolverRecord, SolverResult};
 use super::text::format_stop_reason;
 use crate::terminal::json::format_findings;
+use crate::terminal::messages::format_error;
 
 /// The maximum number of bytes of a solver's output in a group's `got`.
 const MAX_OUTPUT_LEN: usize = 4096;
@@ -15,7 +16,7 @@ const MAX_OUTPUT_LEN: usize = 4096;
 pub fn format_record(record: &SolverRecord) -> String {
     let mut object = match &record.result {
         SolverResult::Completed(test) => serialize_test(test),
-        SolverResult::Error(error) => json!({"error": error.format_message()}),
+        SolverResult::Error(error) => json!({"error": format_error(error)}),
         SolverResult::Skipped { .. } => json!({}),
     };
     object["solver"] = json!(record.solver.to_string_lossy());

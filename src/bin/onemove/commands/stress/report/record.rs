@@ -1,18 +1,17 @@
 //! The result for one solver, which the text, table and JSON formats all render.
 
 use std::ffi::OsString;
-use std::io;
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
 use onemove::__private::format_error_chain;
 use onemove::stress::{
-    BuildError, CaseLocation, CheckedBuild, Finding, HuntError, Outcome, Program, Share, Verdict,
+    BuildError, CaseLocation, CheckedBuild, Finding, Outcome, Program, Share, Verdict,
 };
 
 use crate::files::inputs::format_input_name;
 use crate::status::Status;
-use crate::terminal::messages::{format_count, format_parse_error};
+use crate::terminal::messages::format_count;
 
 pub struct SolverRecord {
     /// The source file, or the executable of the command.
@@ -26,50 +25,11 @@ pub struct SolverRecord {
 pub enum SolverResult {
     Completed(Box<CompletedTest>),
     /// The stress test could not run, for example because the solver did not build or start.
-    Error(StressError),
+    Error(anyhow::Error),
     Skipped {
         reason: String,
         status: Status,
     },
-}
-
-/// An error that prevented a stress test from reaching a verdict.
-#[derive(Debug, thiserror::Error)]
-pub enum StressError {
-    #[error(transparent)]
-    InvalidSolver(anyhow::Error),
-    #[error(transparent)]
-    InvalidRecipe(anyhow::Error),
-    #[error("cannot build {solver_name}")]
-    Build { solver_name: String, source: BuildError },
-    #[error("cannot run {solver_name}: {cause}{hint}")]
-    Execution { solver_name: String, cause: io::Error, hint: String },
-    /// Any [`HuntError`] that needs no further context.
-    #[error(transparent)]
-    Library(HuntError),
-    #[error(transparent)]
-    SignalSetup(io::Error),
-    #[error("--input contains no cases")]
-    EmptyCorpus,
-    #[error("--skip {skip_count} leaves no cases: --input contains {case_count}")]
-    SkippedCorpus { skip_count: u64, case_count: u64 },
-    /// `option` sets the timeout.
-    #[error("{cause}; increase {option}, or omit that build with --no-sanitizer")]
-    SanitizerTimeout { cause: HuntError, option: &'static str },
-    #[error("--time expired before any case was read from --input")]
-    CorpusTimeout,
-}
-
-impl StressError {
-    /// Formats the full message, including any compiler output or input excerpt.
-    pub fn format_message(&self) -> String {
-        match self {
-            Self::Library(HuntError::Job(onemove::Error::Fault(fault))) => {
-                format_parse_error(fault)
-            }
-            _ => format_error_chain(self),
-        }
-    }
 }
 
 pub struct CompletedTest {
@@ -115,12 +75,12 @@ impl SolverRecord {
                 None if test.outcome.was_interrupted => "interrupted",
                 None => Verdict::Passed.name(),
             },
-            SolverResult::Error(StressError::Build {
-                source:
+            SolverResult::Error(error) => match error.downcast_ref() {
+                Some(
                     BuildError::Refused { .. } | BuildError::NoEntryPoint | BuildError::TimedOut(_),
-                ..
-            }) => "compile_error",
-            SolverResult::Error(_) => "error",
+                ) => "compile_error",
+                _ => "error",
+            },
             SolverResult::Skipped { .. } => "not_judged",
         }
     }
@@ -130,8 +90,10 @@ impl SolverRecord {
     pub fn format_reason(&self) -> Option<String> {
         match &self.result {
             SolverResult::Completed(test) => test.format_reason(),
-            SolverResult::Error(StressError::Build { source, .. }) => Some(source.reason()),
-            SolverResult::Error(error) => Some(format_error_chain(error)),
+            SolverResult::Error(error) => match error.downcast_ref::<BuildError>() {
+                Some(build_error) => Some(build_error.reason()),
+                None => Some(format_error_chain(error.as_ref())),
+            },
             SolverResult::Skipped { reason, .. } => Some(reason.clone()),
         }
     }
