@@ -45,7 +45,7 @@ pub(crate) struct DecodedChunk {
 /// Replaces the contents of `collector` with the boards in `chunk`. The chunk's position in the
 /// input need not be known.
 ///
-/// Returns `None` if `chunk` has a parse error. Once the position is known, a [`Reader`] can build
+/// Returns `None` if `chunk` has a parse error. Once the position is known, a [`ScalarParser`] can build
 /// the diagnostic.
 pub(crate) fn decode_chunk(
     level: VectorLevel,

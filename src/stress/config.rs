@@ -98,6 +98,11 @@ pub enum Stage<'a> {
         /// The number of failing cases.
         failed_cases: u64,
     },
+    /// A source file did not compile with its default language standard, and others are being tried.
+    Rebuilding {
+        /// The [reason](super::BuildError::reason) why the first attempt failed.
+        reason: &'a str,
+    },
 }
 
 impl fmt::Debug for Hunt<'_> {

@@ -19,6 +19,7 @@ crate::register_tests![
     rows_are_streamed_and_completed_after_interrupt,
     build_timeout_does_not_stop_later_solvers,
     progress_bar_shows_solver_index if has_script_command(),
+    progress_bar_shows_compile_error_during_later_attempts if has_script_command(),
 ];
 
 fn table_has_aligned_header_and_reasons(sandbox: &Sandbox) {
@@ -146,14 +147,29 @@ fn build_timeout_does_not_stop_later_solvers(sandbox: &Sandbox) {
 
 fn progress_bar_shows_solver_index(sandbox: &Sandbox) {
     write_solvers_and_hanging_compiler(sandbox);
-    let arguments = "--build-timeout 10m --input example.in a.c hang.c z.c";
+    let screen = interrupt_after_text(sandbox, "a.c hang.c z.c", "2 of 3: hang.c");
+    assert_contains(&screen, "not_judged");
+}
+
+fn progress_bar_shows_compile_error_during_later_attempts(sandbox: &Sandbox) {
+    sandbox.write_file("a.c", "");
+    let compiler = "case $* in *gnu17*) echo 'a.c:7: error: typo'; exit 1;; esac; exec sleep 1000";
+    sandbox.write_file("hanging-cc", compiler);
+    let screen = interrupt_after_text(sandbox, "a.c", "trying other standards");
+    assert_contains(&screen, "trying other standards: a.c:7: error: typo");
+}
+
+/// Stress-tests `solvers` on a terminal with the compiler `hanging-cc`, until the screen has `text`.
+/// Returns the screen's final contents.
+fn interrupt_after_text(sandbox: &Sandbox, solvers: &str, text: &str) -> String {
+    let arguments = format!("--build-timeout 10m --input example.in {solvers}");
     let command = format!("echo $$ > pid; exec onemove stress {arguments}");
     let mut child = sandbox.spawn_shell(&format!(
         "CC='sh hanging-cc' TERM=xterm SHELL=/bin/sh script -qfc '{command}' /dev/null > screen"
     ));
     let _open_stdin = child.stdin.take();
-    wait_until(|| sandbox.run_shell("grep -q '2 of 3: hang.c' screen").exit_code == Some(0));
+    wait_until(|| sandbox.run_shell(&format!("grep -q '{text}' screen")).exit_code == Some(0));
     sandbox.expect_success("kill -INT $(cat pid)");
     child.wait().unwrap();
-    assert_contains(&sandbox.read_file("screen"), "not_judged");
+    sandbox.read_file("screen")
 }

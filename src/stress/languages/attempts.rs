@@ -3,6 +3,7 @@
 
 use bstr::ByteSlice;
 
+use crate::stress::config::{Hunt, Stage};
 use crate::stress::error::{BuildError, is_error_line};
 use crate::stress::solver::{Builds, Executable};
 
@@ -16,12 +17,20 @@ use crate::stress::solver::{Builds, Executable};
 ///
 /// Panics if `standards` is empty.
 pub(super) fn try_each_standard<O>(
+    config: &Hunt,
     standards: impl IntoIterator<Item = (String, O)>,
     build: impl Fn(O) -> Result<Builds<Executable>, BuildError>,
 ) -> Result<Builds<Executable>, BuildError> {
     let mut failures = Vec::new();
     for (name, option) in standards {
-        match build(option) {
+        let result = build(option);
+        // A typo fails every attempt, which can take five times as long as a bare build.
+        if failures.is_empty()
+            && let Err(error @ BuildError::Refused { .. }) = &result
+        {
+            (config.progress)(Stage::Rebuilding { reason: &error.reason() });
+        }
+        match result {
             Ok(builds) => return Ok(Builds { standard: Some(name), ..builds }),
             Err(BuildError::Refused { compiler, message }) => {
                 let errors = skip_to_first_error(&message).trim_ascii_end();

@@ -106,7 +106,9 @@ impl<'a> Compiler<'a> {
             let name = flags.rev().find_map(|flag| flag.strip_prefix("-std="));
             (printable(name.unwrap_or_default().as_bytes()), standard)
         });
-        try_each_standard(standards, |standard| self.build_with_standard(standard))
+        try_each_standard(self.builder.config, standards, |standard| {
+            self.build_with_standard(standard)
+        })
     }
 
     fn build_with_standard(&self, standard: Flags) -> Result<Builds<Executable>, BuildError> {

@@ -37,7 +37,8 @@ fn build_in_directory(
         let (StackFlag::Gnu(flag) | StackFlag::Msvc(flag)) = flag;
         format!("-Clink-arg={flag}")
     });
-    try_each_standard(EDITIONS.map(|edition| (format!("Rust {edition}"), edition)), |edition| {
+    let standards = EDITIONS.map(|edition| (format!("Rust {edition}"), edition));
+    try_each_standard(builder.config, standards, |edition| {
         let compile = |flags: &[&str], name| {
             let mut compiler = create_command(&rustc);
             compiler.args(["--crate-name=solver", "--cfg=ONLINE_JUDGE", "-Awarnings"]);

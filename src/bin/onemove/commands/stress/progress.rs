@@ -45,6 +45,9 @@ impl<'a> StressProgress<'a> {
             Stage::Shrinking(batch) => {
                 self.show_status(|| format!("shrinking, currently {}", batch.format_size()))
             }
+            Stage::Rebuilding { reason } => {
+                self.display.update_message(|| format!("trying other standards: {reason:.120}"))
+            }
             _ => self.show_status(|| "building".into()),
         }
     }
