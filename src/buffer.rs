@@ -55,11 +55,11 @@ impl Buffer {
 
     /// Inserts `bytes` before the contents, which are moved only if the headroom is too small.
     pub(crate) fn prepend(&mut self, bytes: &[u8]) {
-        if let Some(shortfall) = bytes.len().checked_sub(self.start) {
-            self.reserve_spare(shortfall);
+        if let Some(missing_len) = bytes.len().checked_sub(self.start) {
+            self.reserve_spare(missing_len);
             self.bytes.copy_within(self.start..self.end, bytes.len());
             self.start = bytes.len();
-            self.end += shortfall;
+            self.end += missing_len;
         }
         self.start -= bytes.len();
         self.bytes[self.start..][..bytes.len()].copy_from_slice(bytes);

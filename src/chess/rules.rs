@@ -246,6 +246,6 @@ fn shift_mask_backward<L: Lanes>(targets: L, step: Step) -> L {
     let columns = step.columns.unsigned_abs();
     let shifted = if step.to_index_offset() > 0 { targets >> bits } else { targets << bits };
     // Mask out the bits that the shift wrapped into an adjacent row.
-    let stays_in_row = if step.columns > 0 { u8::MAX >> columns } else { u8::MAX << columns };
-    shifted & u64::from_ne_bytes([stays_in_row; 8])
+    let column_mask = if step.columns > 0 { u8::MAX >> columns } else { u8::MAX << columns };
+    shifted & u64::from_ne_bytes([column_mask; 8])
 }

@@ -19,7 +19,7 @@ const TRAILER_LEN: usize = 8;
 const MAX_MEMBER_LEN: usize = 1 << 16;
 
 /// A text length that fits in a member even if the text is incompressible.
-const TEXT_PER_MEMBER: usize = MAX_MEMBER_LEN - 256;
+const MAX_MEMBER_TEXT_LEN: usize = MAX_MEMBER_LEN - 256;
 
 /// The fastest level whose output on contest inputs is within 10% of the size of `gzip`'s.
 const LEVEL: u32 = 4;
@@ -43,7 +43,7 @@ pub(super) fn measure_frame(bytes: &[u8]) -> Result<FrameSize, Measurement> {
 
 pub(super) fn compress_text(text: &[u8], members: &mut Buffer) -> io::Result<()> {
     let mut deflate = Compress::new(flate2::Compression::new(LEVEL), false);
-    for part in text.chunks(TEXT_PER_MEMBER).chain(text.is_empty().then_some(text)) {
+    for part in text.chunks(MAX_MEMBER_TEXT_LEN).chain(text.is_empty().then_some(text)) {
         let member = members.reserve_spare(MAX_MEMBER_LEN);
         let body = &mut member[HEADER_LEN..MAX_MEMBER_LEN - TRAILER_LEN];
         deflate.reset();

@@ -310,18 +310,21 @@ impl<'a> ScalarParser<'a> {
         self.check_strict_rule(whitespace.is_empty(), offset, violation)
     }
 
-    /// Builds the error for a token that is not a valid piece, after `found` of the case's
+    /// Builds the error for a token that is not a valid piece, after `parsed_count` of the case's
     /// `piece_count` pieces.
     #[cold]
-    fn build_piece_error(&self, piece_count: usize, found: usize) -> Box<Fault> {
+    fn build_piece_error(&self, piece_count: usize, parsed_count: usize) -> Box<Fault> {
         let remaining = self.remaining();
         if self.chunk.is_last && is_piece_prefix(remaining) {
-            return self.build_error(self.case_offset, Cause::CutOff { size: piece_count, found });
+            return self.build_error(
+                self.case_offset,
+                Cause::CutOff { size: piece_count, found: parsed_count },
+            );
         }
         if remaining.is_empty() || starts_with_number(remaining) {
             // Report the error at N, because the next case may be in another chunk.
             let line = self.compute_position(self.offset).line + 1;
-            let cause = Cause::MissingPieces { size: piece_count, found, line };
+            let cause = Cause::MissingPieces { size: piece_count, found: parsed_count, line };
             return self.build_error(self.case_offset, cause);
         }
         let cause = match Piece::from_text(scan_token(remaining)) {

@@ -119,9 +119,9 @@ impl CaseBuilder<'_> {
         match kind {
             Kind::King => self.add_centered_case(kind, doubled),
             Kind::Pawn => {
-                let too_far_or_back =
+                let illegal_steps =
                     directions.iter().flat_map(|step| [step.scale_by(2), step.scale_by(-1)]);
-                self.add_centered_case(kind, too_far_or_back);
+                self.add_centered_case(kind, illegal_steps);
                 self.add_centered_case(
                     kind,
                     other_directions.into_iter().filter(|step| step.is_straight()),
@@ -131,12 +131,15 @@ impl CaseBuilder<'_> {
                 // A knight jumps over adjacent pieces and does not capture them.
                 let jump = self.rng.choose_element(&Step::JUMPS);
                 self.add_centered_case(kind, other_directions.into_iter().chain([jump]));
-                let longer = Step::JUMPS.map(|jump| Step {
+                let extended_jumps = Step::JUMPS.map(|jump| Step {
                     rows: jump.rows + jump.rows / 2,
                     columns: jump.columns + jump.columns / 2,
                 });
                 let two_jumps = Step::JUMPS.map(|jump| jump.scale_by(2));
-                self.add_centered_case(kind, longer.into_iter().chain(doubled).chain(two_jumps));
+                self.add_centered_case(
+                    kind,
+                    extended_jumps.into_iter().chain(doubled).chain(two_jumps),
+                );
             }
             Kind::Queen | Kind::Rook | Kind::Bishop => {
                 // List the blockers first, so that the round-robin assignment gives them every
@@ -185,13 +188,14 @@ impl CaseBuilder<'_> {
 fn select_longest_steps(square: Square, steps: &[Step]) -> Vec<Step> {
     let is_same_direction =
         |a: Step, b: Step| a.scale_by(b.get_king_distance()) == b.scale_by(a.get_king_distance());
-    let mut chosen: Vec<Step> = Vec::new();
+    let mut selected_steps: Vec<Step> = Vec::new();
     // Within each direction, `steps` is sorted by ascending length.
     for &step in steps.iter().rev().filter(|&&step| square.apply_step(step).is_some()) {
-        if chosen.len() < MAX_TARGETS && !chosen.iter().any(|&other| is_same_direction(step, other))
+        if selected_steps.len() < MAX_TARGETS
+            && !selected_steps.iter().any(|&other| is_same_direction(step, other))
         {
-            chosen.push(step);
+            selected_steps.push(step);
         }
     }
-    chosen
+    selected_steps
 }

@@ -89,15 +89,15 @@ fn generate_capture_cases(recipe: &Recipe, rng: &mut Rng) -> Vec<Case> {
 fn select_move_cover<'a>(boards: impl Iterator<Item = &'a Case>) -> Vec<Case> {
     let mut uncovered: Vec<(&Case, HashSet<Move>)> =
         boards.map(|case| (case, case.board().captures().map(Move::from).collect())).collect();
-    let mut chosen = Vec::new();
+    let mut selected_cases = Vec::new();
     while let Some((best, moves)) =
         uncovered.iter().min_by_key(|(_, moves)| Reverse(moves.len())).cloned()
         && !moves.is_empty()
     {
-        chosen.push(best.clone());
+        selected_cases.push(best.clone());
         for (_, others) in &mut uncovered {
             others.retain(|capture_move| !moves.contains(capture_move));
         }
     }
-    chosen
+    selected_cases
 }

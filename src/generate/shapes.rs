@@ -32,21 +32,23 @@ pub(super) fn draw_random_pieces(
         .take(piece_count.div_ceil(2 * WORDS_PER_GROUP));
     for (group, draws) in groups.enumerate() {
         for (word, draw) in draws.iter_mut().enumerate() {
-            let draw_indices = |mut fraction: Fraction, placed: usize| {
-                let square = placed + fraction.extract_integer(Square::COUNT - placed);
+            let draw_indices = |mut fraction: Fraction, piece_index: usize| {
+                let square = piece_index + fraction.extract_integer(Square::COUNT - piece_index);
                 (square | fraction.extract_integer(kinds.len()) << 8) as u32
             };
             let [first, second] = rng.draw_fractions();
-            let placed = 2 * (group * WORDS_PER_GROUP + word);
-            *draw = (draw_indices(first, placed) | draw_indices(second, placed + 1) << 16)
+            let piece_index = 2 * (group * WORDS_PER_GROUP + word);
+            *draw = (draw_indices(first, piece_index)
+                | draw_indices(second, piece_index + 1) << 16)
                 .to_le_bytes();
         }
     }
     let mut squares: [Square; Square::COUNT] = std::array::from_fn(Square::from_index);
-    (0..piece_count.min(Square::COUNT)).map(move |placed| {
-        let [chosen, kind] = draws.as_flattened().as_chunks().0[placed].map(usize::from);
-        let skipped = squares[placed];
-        let square = std::mem::replace(&mut squares[chosen % Square::COUNT], skipped);
+    (0..piece_count.min(Square::COUNT)).map(move |piece_index| {
+        let [selected_index, kind] =
+            draws.as_flattened().as_chunks().0[piece_index].map(usize::from);
+        let skipped = squares[piece_index];
+        let square = std::mem::replace(&mut squares[selected_index % Square::COUNT], skipped);
         Piece { square, kind: kinds[kind] }
     })
 }

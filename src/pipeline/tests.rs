@@ -232,7 +232,11 @@ fn arbitrary_input() -> impl Strategy<Value = Vec<u8>> {
         ("\u{a0}", "\n"),
     ];
     (prop::collection::vec(arbitrary_case(), 1..90), select(separators.to_vec()), 0..8).prop_map(
-        |(cases, (line_end, between), style)| match format_input(&cases, line_end, between) {
+        |(cases, (line_end, case_separator), style)| match format_input(
+            &cases,
+            line_end,
+            case_separator,
+        ) {
             text if style == 0 => text.to_ascii_lowercase(),
             text => text,
         },
@@ -348,8 +352,8 @@ fn single_byte_mutations_match_scalar_parser() {
         (0..size).map(build_piece).collect()
     };
     let cases = [1, 2, 9, 1, 10, 3, 1, 2, 1, 64, 64].map(build_case);
-    for (line_end, between) in [("\n", ""), ("\r\n", "\r\n")] {
-        let valid_text = format_input(&cases, line_end, between);
+    for (line_end, case_separator) in [("\n", ""), ("\r\n", "\r\n")] {
+        let valid_text = format_input(&cases, line_end, case_separator);
         for (offset, byte) in
             (0..240).flat_map(|offset| (0..=u8::MAX).map(move |byte| (offset, byte)))
         {

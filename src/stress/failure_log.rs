@@ -96,7 +96,8 @@ impl FailureLog {
     /// Appends `failures`, except those that an earlier file already had on the same board. After an
     /// error, the log is readable and has none of them.
     pub(super) fn add_failures(&mut self, failures: &[CaseFailure]) -> Result<(), Error> {
-        let failures = Vec::from_iter(failures.iter().filter(|each| !self.is_repetition(each)));
+        let failures =
+            Vec::from_iter(failures.iter().filter(|failure| !self.is_repetition(failure)));
         let mut text = Buffer::default();
         let mut records = Vec::new();
         for failure in &failures {

@@ -74,7 +74,7 @@ struct RunRecord {
     effect: Option<Effect>,
     start_time: Duration,
     time: Duration,
-    was_alone: bool,
+    was_exclusive: bool,
 }
 
 #[derive(Default)]
@@ -200,7 +200,7 @@ impl Simulation {
             return Err(io::ErrorKind::StorageFull.into());
         }
         self.is_interrupted.fetch_or(self.model.interrupt_run_count == Some(index), SeqCst);
-        let was_alone = self.active_count.fetch_add(1, SeqCst) == 0;
+        let was_exclusive = self.active_count.fetch_add(1, SeqCst) == 0;
         let start_time = self.get_time();
         let (mut run, mut effect) = self.solve_cases(build, cases);
         if run.time > limits.timeout {
@@ -209,11 +209,11 @@ impl Simulation {
             run.ending = Some("over the time limit".into());
         }
         let has_ended = self.wait_for_run(run.time, limits);
-        let was_alone = was_alone && self.started_count.load(SeqCst) == index + 1;
+        let was_exclusive = was_exclusive && self.started_count.load(SeqCst) == index + 1;
         self.active_count.fetch_sub(1, SeqCst);
         if has_ended {
             let (case_count, time) = (cases.len(), run.time);
-            let record = RunRecord { case_count, effect, start_time, time, was_alone };
+            let record = RunRecord { case_count, effect, start_time, time, was_exclusive };
             lock_mutex(&self.records).push(record);
         }
         Ok(has_ended.then_some(run))
@@ -527,7 +527,7 @@ proptest! {
             let Finding { original, minimal, .. } = &group.finding;
             prop_assert_eq!(&minimal.stderr, &original.stderr);
             let cause = Some((minimal.build, minimal.stderr.clone()));
-            prop_assert_eq!(causes.extract_if(.., |each| *each == cause).count() as u64, group.case_count);
+            prop_assert_eq!(causes.extract_if(.., |other_cause| *other_cause == cause).count() as u64, group.case_count);
         }
         prop_assert_eq!(causes, []);
     }
@@ -577,7 +577,7 @@ proptest! {
         prop_assert_eq!(finding.minimal.batch.pieces(), pieces.len().max(1));
         prop_assert_eq!([finding.original.time, finding.minimal.time], [TIMEOUT; 2]);
         let records = lock_mutex(&simulation.records);
-        let is_confirmation = |record: &&RunRecord| record.time == TIMEOUT && record.was_alone;
+        let is_confirmation = |record: &&RunRecord| record.time == TIMEOUT && record.was_exclusive;
         prop_assert!(records.iter().filter(is_confirmation).count() >= 2);
         if pieces.is_empty() {
             prop_assert!(simulation.started_count.load(SeqCst) <= 20 + 8 * job_count);
@@ -628,7 +628,7 @@ proptest! {
             let mut config = create_config(seed, None, keep_going);
             (config.jobs, config.cases) = (job_count.try_into().unwrap(), Some(5000));
             let outcome = Simulation::new(&model).run_stress_test(&config, select_corpus(has_corpus)).unwrap();
-            let reports = list_findings(&outcome).into_iter().map(|each| (each.case(), each.to_string()));
+            let reports = list_findings(&outcome).into_iter().map(|finding| (finding.case(), finding.to_string()));
             let failing_cases = keep_going.then(|| list_failing_cases(&outcome));
             (outcome.cases, outcome.coverage.checked_cases, Vec::from_iter(reports), failing_cases)
         };

@@ -6,7 +6,7 @@ use crate::assertions::{assert_contains, assert_ends_with, assert_text_eq};
 use crate::sandbox::{EXAMPLE_ANSWERS, Sandbox};
 
 crate::register_tests![
-    stored_answers_are_not_taken_for_missing_outputs,
+    stored_answers_are_not_used_as_missing_outputs,
     one_out_file_selects_out_for_all_inputs,
     other_directory_without_out_files_selects_ans,
     extension_option_selects_outputs,
@@ -30,7 +30,7 @@ fn create_sandbox_with_answers(names: &[&str]) -> Sandbox {
     sandbox
 }
 
-fn stored_answers_are_not_taken_for_missing_outputs() {
+fn stored_answers_are_not_used_as_missing_outputs() {
     let sandbox = create_sandbox_with_answers(&["t/1.ans", "t/2.ans"]);
     for output_directory in ["t", "./t/", "o/../t"] {
         assert_eq!(

@@ -10,9 +10,9 @@ use crate::sandbox::Sandbox;
 crate::register_tests![
     sanitizer_errors_are_grouped_by_source_line_with_gcc if has_cpp_sanitizers(),
     sanitizer_errors_are_grouped_by_source_line_with_clang if has_clang_sanitizers(),
-    chained_java_exceptions_are_grouped_by_the_original if has_java(),
-    chained_node_exceptions_are_grouped_by_the_original if has_node(),
-    chained_python_exceptions_in_a_thread_are_grouped_by_the_original if has_python(),
+    chained_java_exceptions_are_grouped_by_root_cause if has_java(),
+    chained_node_exceptions_are_grouped_by_root_cause if has_node(),
+    chained_python_exceptions_in_a_thread_are_grouped_by_root_cause if has_python(),
     shrinking_keeps_the_exception_that_ended_a_thread if has_python(),
     temporary_paths_are_removed_from_module_urls if has_node(),
 ];
@@ -68,7 +68,7 @@ fn sanitizer_errors_are_grouped_by_source_line_with_clang(sandbox: &Sandbox) {
     assert_sanitizer_errors_are_grouped(sandbox, "CXX=clang++");
 }
 
-fn chained_java_exceptions_are_grouped_by_the_original(sandbox: &Sandbox) {
+fn chained_java_exceptions_are_grouped_by_root_cause(sandbox: &Sandbox) {
     let source = r#"public class Main { public static void main(String[] args) {
         try {
             String input = new String(System.in.readAllBytes());
@@ -81,7 +81,7 @@ fn chained_java_exceptions_are_grouped_by_the_original(sandbox: &Sandbox) {
     assert_eq!(list_groups(sandbox, "", "Main.java", "KQ"), expected);
 }
 
-fn chained_node_exceptions_are_grouped_by_the_original(sandbox: &Sandbox) {
+fn chained_node_exceptions_are_grouped_by_root_cause(sandbox: &Sandbox) {
     let source = "try {
         if (require('fs').readFileSync(0).includes('K')) throw new RangeError('king');
         throw new RangeError('queen');
@@ -91,7 +91,7 @@ fn chained_node_exceptions_are_grouped_by_the_original(sandbox: &Sandbox) {
     assert_eq!(list_groups(sandbox, "", "sol.js", "KQQ"), expected);
 }
 
-fn chained_python_exceptions_in_a_thread_are_grouped_by_the_original(sandbox: &Sandbox) {
+fn chained_python_exceptions_in_a_thread_are_grouped_by_root_cause(sandbox: &Sandbox) {
     let source = "import sys, threading
 def main():
     try:

@@ -17,7 +17,7 @@ crate::register_tests![
     saved_failure_includes_solver_command_and_output,
     saving_does_not_overwrite_earlier_failure,
     verdict_is_printed_if_saving_fails,
-    report_says_which_kinds_matter,
+    report_lists_failing_kinds,
     kinds_are_omitted_if_solver_keeps_state,
     captures_of_large_board_are_only_in_saved_report,
     seed_is_omitted_with_input,
@@ -115,7 +115,7 @@ fn verdict_is_printed_if_saving_fails(sandbox: &Sandbox) {
     assert_contains(&output.stdout, "Verdict");
 }
 
-fn report_says_which_kinds_matter(sandbox: &Sandbox) {
+fn report_lists_failing_kinds(sandbox: &Sandbox) {
     sandbox.write_file("bishop.in", "1\n2\nA8-B\nH1-P\n");
     sandbox.write_file("bishops.in", "1\n2\nA8-B\nH1-B\n");
     sandbox.write_file("line.in", "1\n3\nA1-R\nA3-P\nA5-P\n");

@@ -14,7 +14,7 @@ crate::register_tests![
     table_has_aligned_header_and_reasons,
     solver_table_fits_terminal if has_script_command(),
     group_table_fits_terminal if has_script_command(),
-    path_wider_than_terminal_stays_whole if has_script_command(),
+    path_wider_than_terminal_is_not_truncated if has_script_command(),
     piped_row_is_one_line,
     rows_are_streamed_and_completed_after_interrupt,
     build_timeout_does_not_stop_later_solvers,
@@ -97,7 +97,7 @@ fn group_table_fits_terminal(sandbox: &Sandbox) {
     }
 }
 
-fn path_wider_than_terminal_stays_whole(sandbox: &Sandbox) {
+fn path_wider_than_terminal_is_not_truncated(sandbox: &Sandbox) {
     let path = format!("{}{LONG_PATH}", "deeply nested/".repeat(4));
     let screen = run_on_terminal(sandbox, 80, &write_script_solvers(sandbox, &path));
     assert_contains(&screen, &format!("\n{path}\n"));

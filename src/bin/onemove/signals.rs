@@ -25,7 +25,7 @@ static MAPPED_INPUT_NAME: Mutex<String> = Mutex::new(String::new());
 static INTERRUPT_FLAG: OnceLock<AtomicBool> = OnceLock::new();
 
 /// Locked while [`extend_grace_period`] runs, which blocks the grace period's timer thread.
-static GRACE_EXTENSION: Mutex<()> = Mutex::new(());
+static GRACE_PERIOD_LOCK: Mutex<()> = Mutex::new(());
 
 /// Installs the signal handlers on the first call. Callers defer this until the handlers are
 /// needed, to keep start-up fast.
@@ -74,7 +74,7 @@ pub fn enable_graceful_interrupt() -> io::Result<&'static AtomicBool> {
 /// Calls `save_results`, which may take longer than [`INTERRUPT_GRACE_PERIOD`]. A second interrupt
 /// still terminates the process.
 pub fn extend_grace_period<T>(save_results: impl FnOnce() -> T) -> T {
-    let _guard = lock_mutex(&GRACE_EXTENSION);
+    let _guard = lock_mutex(&GRACE_PERIOD_LOCK);
     save_results()
 }
 
@@ -96,7 +96,7 @@ fn handle_signal(signal: Signal) {
             // still terminates the process.
             let _ = thread::Builder::new().spawn(move || {
                 thread::sleep(INTERRUPT_GRACE_PERIOD);
-                let _guard = lock_mutex(&GRACE_EXTENSION);
+                let _guard = lock_mutex(&GRACE_PERIOD_LOCK);
                 exit_on_interrupt(number)
             });
         }

@@ -115,14 +115,14 @@ impl<'a> BlockStream<'a> {
         Box::new(BlockReader { blocks: self, block: first })
     }
 
-    /// Appends later blocks to `block`, on this thread, until `is_enough` accepts its text or the
+    /// Appends later blocks to `block`, on this thread, until `should_stop` accepts its text or the
     /// stream ends.
     pub(super) fn extend_block_until(
         &mut self,
         block: &mut Block,
-        is_enough: impl Fn(&[u8]) -> bool,
+        should_stop: impl Fn(&[u8]) -> bool,
     ) {
-        while !block.is_final() && !is_enough(&block.text) {
+        while !block.is_final() && !should_stop(&block.text) {
             let mut next = Block::default();
             self.read_next_block(&mut next);
             next.load_text();

@@ -28,7 +28,7 @@ pub(super) struct Diagnostics {
 impl Diagnostics {
     /// Creates the diagnostics of the assertion at `assertion`, and installs the process-wide panic
     /// hook and abort handler.
-    pub(super) fn install(assertion: &'static Location<'static>, seed: Seed) -> Self {
+    pub(super) fn new_with_hooks(assertion: &'static Location<'static>, seed: Seed) -> Self {
         install_panic_hook();
         os::install_abort_handler();
         let reporter = CallReporter::new(assertion, seed);

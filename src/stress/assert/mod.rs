@@ -187,7 +187,7 @@ impl Hunt<'_> {
             Err(message) => panic!("{message}"),
         };
         let config = Hunt { seed: seed.value, ..self.clone() };
-        let diagnostics = Diagnostics::install(Location::caller(), seed);
+        let diagnostics = Diagnostics::new_with_hooks(Location::caller(), seed);
         match diagnostics.watch_calls(|| stress_test(&config, &diagnostics)) {
             Ok(Outcome { finding: Some(finding), .. }) => {
                 panic!("{}\n{seed}", format_failure(&finding, &diagnostics))

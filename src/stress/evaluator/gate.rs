@@ -59,9 +59,9 @@ impl RunGate {
         rerun: impl FnOnce() -> T,
     ) -> T {
         self.with_task(|id| {
-            let has_turn =
+            let is_next_in_queue =
                 |state: &GateState| state.exclusive_ids.first().is_none_or(|&first| first == id);
-            self.wait_until(has_turn).attempt_count += 1;
+            self.wait_until(is_next_in_queue).attempt_count += 1;
             let end_attempt =
                 DropGuard::new((), |()| self.update_state(|state| state.attempt_count -= 1));
             if let Some(result) = try_run() {
@@ -69,7 +69,7 @@ impl RunGate {
             }
             self.update_state(|state| _ = state.exclusive_ids.insert(id));
             drop(end_attempt);
-            drop(self.wait_until(|state| state.attempt_count == 0 && has_turn(state)));
+            drop(self.wait_until(|state| state.attempt_count == 0 && is_next_in_queue(state)));
             rerun()
         })
     }

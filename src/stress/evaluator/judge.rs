@@ -106,7 +106,9 @@ impl SegmentJudge<'_> {
             let file_answers = Vec::from_iter(wrong_answers.drain(..count));
             let Some(&(index, _)) = file_answers.iter().find(|(_, failure)| failure.is_none())
             else {
-                self.result.failures.extend(file_answers.into_iter().flat_map(|(_, each)| each));
+                self.result
+                    .failures
+                    .extend(file_answers.into_iter().flat_map(|(_, failure)| failure));
                 self.result.judged_count = file_cases.end;
                 continue;
             };
@@ -114,7 +116,11 @@ impl SegmentJudge<'_> {
                 return Err(RunError::Cancelled);
             }
             let file_result = self.judge_file(file_cases);
-            if self.result.failures.binary_search_by_key(&index, |each| each.segment_index).is_err()
+            if self
+                .result
+                .failures
+                .binary_search_by_key(&index, |failure| failure.segment_index)
+                .is_err()
             {
                 self.record_unexplained_run(
                     Verdict::WrongAnswer,
@@ -147,7 +153,7 @@ impl SegmentJudge<'_> {
                 continue;
             }
             let batch =
-                screening_run.batch.select_cases(expected.iter().map(|each| each.case_index));
+                screening_run.batch.select_cases(expected.iter().map(|answer| answer.case_index));
             let mut run = self.run_file(&batch)?;
             let mut confirmed = run.answer_errors.clone();
             confirmed.retain(|answer| answer.error == expected[answer.case_index].error);

@@ -151,13 +151,13 @@ impl<'a> Evaluator<'a> {
         let full_timeout = self.get_solver(build).get_timeout();
         let compute_timeout =
             |timeout| self.get_run_times(build).compute_timeout(timeout, case_count);
-        let attempt_run = |is_overdue: &dyn Fn() -> bool| {
+        let attempt_run = |has_timed_out: &dyn Fn() -> bool| {
             if self.is_stopped() {
                 return Err(RunError::Cancelled);
             }
             let limits = RunLimits {
                 timeout: compute_timeout(timeout).min(full_timeout),
-                is_cancelled: &|| self.is_stopped() || is_overdue(),
+                is_cancelled: &|| self.is_stopped() || has_timed_out(),
             };
             let run = run_solver(limits).map_err(RunError::Io)?.ok_or(RunError::Cancelled)?;
             if !run.has_failed_as_whole() {
@@ -176,9 +176,9 @@ impl<'a> Evaluator<'a> {
             }
             // The estimate is read at each poll, because the first runs start before it exists.
             let start_time = self.timer.clock.get_time();
-            let is_overdue =
+            let has_timed_out =
                 || self.timer.clock.get_time() - start_time > compute_timeout(Timeout::Lenient);
-            match attempt_run(&is_overdue) {
+            match attempt_run(&has_timed_out) {
                 Ok(run) if run.verdict == Verdict::TimeLimit => None,
                 Err(RunError::Cancelled) => None,
                 result => Some(result),

@@ -112,7 +112,8 @@ impl SegmentResult {
         preceding_cost: u64,
     ) -> Option<u64> {
         let mut cost = preceding_cost;
-        for failure in self.failures.iter().filter(|each| each.kind == FailureKind::WholeRun) {
+        for failure in self.failures.iter().filter(|failure| failure.kind == FailureKind::WholeRun)
+        {
             cost += if failure.example_run.verdict == Verdict::TimeLimit { 20 } else { 1 };
             let end = failure.segment_index + 1;
             if cost >= 100 + (preceding_count + end as u64) / 100 {

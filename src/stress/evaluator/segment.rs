@@ -45,10 +45,10 @@ impl<'a> Segment<'a> {
         Self { preceding_count: Some(first_number - 1), ..segment }
     }
 
-    /// Creates a segment that divides `batch` into files of `file_size` cases.
-    pub(crate) fn from_batch(batch: Batch, file_size: usize) -> Self {
+    /// Creates a segment that divides `batch` into files of `cases_per_file` cases.
+    pub(crate) fn from_batch(batch: Batch, cases_per_file: usize) -> Self {
         let case_count = batch.cases.len();
-        let file_offsets = (0..case_count).step_by(file_size).chain([case_count]).collect();
+        let file_offsets = (0..case_count).step_by(cases_per_file).chain([case_count]).collect();
         Self::new(SegmentCases::Batch(batch), file_offsets)
     }
 

@@ -47,11 +47,11 @@ impl Evaluator<'_> {
 
     /// Searches for a valid file of the cases of `batch` that fails, and returns its run.
     fn find_failing_file(&self, run: UnexplainedRun, batch: &Batch) -> RunResult<Option<Run>> {
-        let file_size = self.config.batch.get();
+        let cases_per_file = self.config.batch.get();
         let mut failed_run = None;
         // Returns whether the cases with `indices` still have the unexplained failure.
         let mut test_cases = |indices: &[usize]| -> RunResult<bool> {
-            let is_valid_file = indices.len() <= file_size;
+            let is_valid_file = indices.len() <= cases_per_file;
             let timeout = if is_valid_file { Timeout::Full } else { Timeout::Lenient };
             let candidate = batch.select_cases(indices.iter().copied());
             let rerun = self.run_batch(&candidate, run.build, timeout)?;
@@ -72,12 +72,12 @@ impl Evaluator<'_> {
         let wrong_index = indices.pop_if(|_| run.verdict == Verdict::WrongAnswer);
         // Copies of the case expose a flaky answer.
         let is_flaky = match wrong_index {
-            Some(index) => test_cases(&Vec::from_iter(iter::repeat_n(index, file_size)))?,
+            Some(index) => test_cases(&Vec::from_iter(iter::repeat_n(index, cases_per_file)))?,
             None => false,
         };
         // Halving exposes a collision in a cache, and is cheap if the solver only needs a small T.
         if !is_flaky {
-            let min_len = file_size - wrong_index.iter().len();
+            let min_len = cases_per_file - wrong_index.iter().len();
             let reducer = Reducer { part_counts: 2..=2, min_len, lookahead: 1 };
             reducer.reduce_lists(&mut [indices], |candidates| {
                 let indices = [&candidates[0].items, wrong_index.as_slice()].concat();

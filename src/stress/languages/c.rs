@@ -114,26 +114,26 @@ impl<'a> Compiler<'a> {
     fn build_with_standard(&self, standard: Flags) -> Result<Builds<Executable>, BuildError> {
         // Every build tries the first standard. Any other gets headers once it has been needed.
         let is_first = standard == self.standards[0];
-        let headers = self.provide_headers(standard, is_first);
+        let headers = self.get_or_create_headers(standard, is_first);
         let builds = self.compile_builds(standard, &headers)?;
         if !is_first && headers[0].is_none() {
-            self.provide_headers(standard, true);
+            self.get_or_create_headers(standard, true);
         }
         Ok(builds)
     }
 
     /// Returns the directories with the precompiled headers for the optimised build and the
     /// sanitizer build. After any error, a build just has none.
-    fn provide_headers(&self, standard: Flags, may_create: bool) -> [Option<PathBuf>; 2] {
+    fn get_or_create_headers(&self, standard: Flags, may_create: bool) -> [Option<PathBuf>; 2] {
         let Some(cache) = &self.header_cache else { return [None, None] };
-        let provide_header = |flags: &[Flags], name| {
+        let get_or_create_header = |flags: &[Flags], name| {
             let create_compiler = || {
                 let mut compiler = self.create_compiler(flags);
                 compiler.args(self.libraries).args(self.user_flags);
                 compiler
             };
             let directory = self.builder.temp_directory.join(name).join(standard.concat());
-            precompiled_header::provide_header(
+            precompiled_header::get_or_create_header(
                 self.builder,
                 cache,
                 create_compiler,
@@ -146,12 +146,12 @@ impl<'a> Compiler<'a> {
         let sanitizer_flags = [standard, SANITIZER_FLAGS, self.sanitizer_flags, AUTO_INIT_FLAGS];
         self.builder.run_untimed(|| {
             run_in_parallel(
-                || provide_header(&[standard, OPTIMISED_FLAGS], "optimised"),
+                || get_or_create_header(&[standard, OPTIMISED_FLAGS], "optimised"),
                 || {
                     self.builder
                         .program
                         .sanitizer
-                        .then(|| provide_header(&sanitizer_flags, "sanitizer"))?
+                        .then(|| get_or_create_header(&sanitizer_flags, "sanitizer"))?
                 },
             )
             .into()

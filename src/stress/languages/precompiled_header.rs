@@ -41,7 +41,7 @@ pub(super) fn open_cache(builder: &Builder, toolchain: &Toolchain) -> Option<Hea
 /// Fills `directory` so that, with `-I`, it gives the precompiled header to the compiler that
 /// `create_compiler` returns. A header that is not in `cache` is created only if `may_create`.
 /// Returns whether `directory` has the header.
-pub(super) fn provide_header(
+pub(super) fn get_or_create_header(
     builder: &Builder,
     cache: &HeaderCache,
     create_compiler: impl Fn() -> Command,

@@ -16,7 +16,8 @@ fn reduce_ranges(
 ) -> Vec<Vec<usize>> {
     let mut lists = Vec::from_iter(lens.iter().map(|&len| Vec::from_iter(0..len)));
     let Ok(()) = reducer.reduce_lists(&mut lists, |candidates| {
-        let results = candidates.iter().map(|each| predicate(each.list_index, &each.items));
+        let results =
+            candidates.iter().map(|candidate| predicate(candidate.list_index, &candidate.items));
         Ok::<_, Infallible>(results.collect())
     });
     lists

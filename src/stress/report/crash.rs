@@ -100,14 +100,14 @@ pub(super) fn extract_excerpt(stderr: &[u8]) -> Vec<String> {
         }
         return lines;
     };
-    let is_noise = |line: &str| {
+    let is_ignored_line = |line: &str| {
         line.is_empty()
             || is_stack_frame(line) && is_library_location(line)
             || line.ends_with("DEADLYSIGNAL")
             || line.starts_with("=====")
     };
     let text = escape_text(&stderr[cause.range]);
-    let lines = text.lines().filter(|line| !is_noise(line)).take(MAX_EXCERPT_LINES);
+    let lines = text.lines().filter(|line| !is_ignored_line(line)).take(MAX_EXCERPT_LINES);
     let later_exception = cause.later_exception.map(|error| format!("Later exception: {error}"));
     lines.map(String::from).chain(later_exception).collect()
 }

@@ -41,7 +41,7 @@ impl Finding {
     pub fn format_report(&self, colour: Colour, destination: Destination) -> String {
         let Run { batch, stdout, report, made_files, .. } = &self.minimal;
         let drawn_label = self.select_case_to_draw();
-        let is_abridged = destination == Destination::Screen
+        let is_truncated = destination == Destination::Screen
             && drawn_label.is_some()
             && batch.cases.len() == 1
             && batch.pieces() > MAX_SCREEN_PIECES;
@@ -53,7 +53,7 @@ impl Finding {
         text += &format_section(
             &format!("{title} ({})", batch.format_size()),
             batch.input().as_bytes(),
-            if is_abridged { 2 } else { MAX_INPUT_LINES },
+            if is_truncated { 2 } else { MAX_INPUT_LINES },
         );
 
         if self.minimal.verdict != Verdict::WrongAnswer && !self.minimal.has_right_answers {
@@ -79,7 +79,7 @@ impl Finding {
         }
         if let Some(label) = drawn_label {
             let board = batch.get_case_by_label(label).1.board();
-            let render_board = if is_abridged { render::format_grid } else { render::text };
+            let render_board = if is_truncated { render::format_grid } else { render::text };
             text += &format!("\nCase #{label}:\n{}", render_board(&board, colour));
         }
         text

@@ -71,11 +71,11 @@ impl<'a, 'input: 'a> CorpusReader<'a, 'input> {
         let mut batch = Batch::new(Vec::new(), blank_line_count, Origin::Input(0));
         let result = self.fill_batch(&mut batch, max_size);
         if let Err(error) = self.ignore_cancellation(result) {
-            // Keep each complete group of `file_size` cases before `error`, so that they are judged
+            // Keep each complete group of `cases_per_file` cases before `error`, so that they are judged
             // as they would be without screening.
-            let file_size = self.config.batch.get();
+            let cases_per_file = self.config.batch.get();
             let case_count = batch.cases.len().min(max_size as usize - 1);
-            Arc::make_mut(&mut batch.cases).truncate(case_count - case_count % file_size);
+            Arc::make_mut(&mut batch.cases).truncate(case_count - case_count % cases_per_file);
             if batch.cases.is_empty() {
                 return Err(error);
             }

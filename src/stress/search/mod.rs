@@ -43,9 +43,9 @@ pub(super) fn search_sequence(recorder: &mut Recorder, sequence: &CaseSequence) 
     let coverage = &mut outcome.coverage;
     [coverage.directed, coverage.pairs] = sequence.compute_coverage(recorder.contiguous_count);
     for range in &recorder.later_ranges {
-        let [before, through] =
+        let [start_coverage, end_coverage] =
             [range.start, range.end].map(|count| sequence.compute_coverage(count)[1]);
-        coverage.pairs.sent += through.sent - before.sent;
+        coverage.pairs.sent += end_coverage.sent - start_coverage.sent;
     }
     coverage.every_total_up_to = get_covered_case_count(evaluator.config, &coverage.closing_runs);
 }
@@ -91,7 +91,7 @@ pub(super) fn search_inputs(recorder: &mut Recorder, inputs: Inputs) {
     if recorder.contiguous_count == case_count && !evaluator.is_stopped() {
         outcome.coverage.whole_inputs = reader.finished_input_count;
     }
-    if !recorder.is_over()
+    if !recorder.has_ended()
         && let Err(error) = reader.verify_integrity()
     {
         recorder.record_error(error.into());

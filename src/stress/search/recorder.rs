@@ -42,14 +42,14 @@ impl<'a> Recorder<'a> {
     }
 
     /// Returns whether the search has ended before its budget or its corpus.
-    pub(super) fn is_over(&self) -> bool {
+    pub(super) fn has_ended(&self) -> bool {
         self.error.is_some()
             || self.has_reached_narrowing_limit
             || self.first_failed_run.is_some() && self.failure_log.is_none()
     }
 
     pub(super) fn record_error(&mut self, error: HuntError) {
-        if !self.is_over() {
+        if !self.has_ended() {
             self.error = Some(error);
         }
         self.evaluator.set_stopped(true);
@@ -60,7 +60,7 @@ impl<'a> Recorder<'a> {
         if !segment.is_fixed {
             evaluator.timer.start();
         }
-        if self.is_over() {
+        if self.has_ended() {
             self.first_failed_run = self.first_failed_run.take().or(result.first_failed_run);
             return;
         }
@@ -78,7 +78,7 @@ impl<'a> Recorder<'a> {
 
         // A corpus search can be continued from its first unjudged case, so it counts no later ones.
         let follows_gap = segment.preceding_count > Some(self.contiguous_count);
-        let is_counted = !follows_gap || segment.get_origin() == Origin::Search || self.is_over();
+        let is_counted = !follows_gap || segment.get_origin() == Origin::Search || self.has_ended();
         if is_counted {
             match self.log_failures(segment, &mut result) {
                 Ok(()) => self.record_coverage(segment, &result, follows_gap),
@@ -88,7 +88,7 @@ impl<'a> Recorder<'a> {
         if let Some(error) = result.error {
             self.record_error(error);
         }
-        if self.is_over() {
+        if self.has_ended() {
             evaluator.set_stopped(true);
         }
     }

@@ -189,7 +189,7 @@ impl<'a> Shrinker<'a> {
     fn isolate_wrong_answer(&mut self) -> RunResult<()> {
         let cases = &self.best.batch.cases;
         let answers = self.best.answer_errors.iter();
-        let Some(&answer) = answers.min_by_key(|each| cases[each.case_index].1.pieces().len())
+        let Some(&answer) = answers.min_by_key(|answer| cases[answer.case_index].1.pieces().len())
         else {
             return Ok(());
         };
@@ -223,8 +223,9 @@ impl<'a> Shrinker<'a> {
         let lookahead = if is_timeout { 1 } else { self.evaluator.config.jobs.get() };
         let indices = Vec::from_iter(0..unit.count_items(&batch));
         Reducer { part_counts, min_len: 0, lookahead }.reduce_lists(&mut [indices], |candidates| {
-            let batches =
-                candidates.iter().map(|each| unit.select_items(&batch, &each.items, min_pieces));
+            let batches = candidates
+                .iter()
+                .map(|candidate| unit.select_items(&batch, &candidate.items, min_pieces));
             let accepted_index = self.try_candidates(batches.collect())?;
             Ok((0..candidates.len()).map(|index| Some(index) == accepted_index).collect())
         })
@@ -245,19 +246,19 @@ impl<'a> Shrinker<'a> {
         candidates.truncate(best_index.unwrap_or(usize::MAX));
         // A failure that needs blank lines between cases needs two cases.
         let min_case_count = if self.needed_formatting.blank_line_count > 0 { 2 } else { 1 };
-        let mut untried = Vec::new();
+        let mut untested_candidates = Vec::new();
         for (index, candidate) in candidates.iter().enumerate() {
             let hash = self.rejected.hasher().hash_one(Vec::from_iter(candidate.cases()));
             if candidate.cases.len() >= min_case_count && !self.rejected.contains(&hash) {
-                untried.push((index, hash));
+                untested_candidates.push((index, hash));
             }
         }
 
         let Self { evaluator, timeout, ref best, .. } = *self;
-        let runs = evaluator.map_in_parallel(&untried, |&(index, _)| {
+        let runs = evaluator.map_in_parallel(&untested_candidates, |&(index, _)| {
             reproduce_failure(evaluator, best, &candidates[index], timeout)
         })?;
-        for ((index, hash), run) in untried.into_iter().zip(runs) {
+        for ((index, hash), run) in untested_candidates.into_iter().zip(runs) {
             if self.accept_run(run) {
                 return Ok(Some(index));
             }

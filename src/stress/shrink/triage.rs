@@ -90,10 +90,11 @@ impl<'a> Triage<'a> {
     fn find_dependent_case(&self, minimal: &Run) -> Option<u64> {
         let label = minimal.find_first_wrong_label().unwrap_or(minimal.batch.cases.len() as u64);
         // A single case has no blank line before it, which may be why it passes.
-        let may_depend = label > 1
+        let may_need_earlier_case = label > 1
             && matches!(minimal.verdict, Verdict::WrongAnswer | Verdict::Crash)
             && minimal.batch.blank_line_count == 0;
-        (may_depend && self.evaluator.passes_alone(minimal, label as usize - 1)).then_some(label)
+        (may_need_earlier_case && self.evaluator.passes_alone(minimal, label as usize - 1))
+            .then_some(label)
     }
 
     /// Returns the kinds that each piece of `minimal` may have, if that is one small board with a

@@ -23,7 +23,7 @@ crate::register_tests![
     concurrent_commands_share_cache if has_gnu_cpp(),
     interrupt_leaves_no_partial_header if has_gnu_cpp(),
     creation_does_not_count_towards_build_timeout if has_gnu_cpp(),
-    damaged_header_is_replaced if has_gnu_cpp(),
+    corrupt_header_is_replaced if has_gnu_cpp(),
     unloadable_header_is_not_a_compile_error if has_gnu_cpp(),
     full_or_read_only_cache_is_not_used if has_gnu_cpp() && can_mount(),
     cache_is_private_and_can_be_disabled if has_gnu_cpp() && IS_LINUX,
@@ -174,16 +174,16 @@ fn creation_does_not_count_towards_build_timeout(_: &Sandbox) {
     });
 }
 
-fn damaged_header_is_replaced(sandbox: &Sandbox) {
+fn corrupt_header_is_replaced(sandbox: &Sandbox) {
     write_project(sandbox, "");
     count_header_uses(sandbox, "", "passed");
-    let damages: [fn(&mut Vec<u8>); 3] =
+    let corruptions: [fn(&mut Vec<u8>); 3] =
         [|bytes| bytes.truncate(bytes.len() / 2), |bytes| bytes[50_000..].fill(0), Vec::clear];
-    for damage in damages {
+    for corrupt_file in corruptions {
         for name in sandbox.list_directory(HEADER_DIRECTORY) {
             let path = sandbox.resolve_path(HEADER_DIRECTORY).join(name);
             let mut bytes = fs::read(&path).unwrap();
-            damage(&mut bytes);
+            corrupt_file(&mut bytes);
             fs::write(path, bytes).unwrap();
         }
         assert_eq!(count_header_uses(sandbox, "", "passed"), [2, 2]);

@@ -158,12 +158,12 @@ pub fn get_simd_level() -> anyhow::Result<VectorLevel> {
     };
     name.to_string_lossy().parse().map_err(|error| {
         let name = printable(name.as_encoded_bytes());
-        let problem = match error {
+        let reason = match error {
             LevelError::Unknown => format!("'{name}' is not a SIMD level"),
             LevelError::Unsupported => format!("this processor does not support {name}"),
         };
         let levels: Vec<String> = VectorLevel::available().map(|level| level.to_string()).collect();
         let levels = levels.join(", ");
-        anyhow!("cannot use ONEMOVE_SIMD={name}: {problem}; expected a supported level: {levels}")
+        anyhow!("cannot use ONEMOVE_SIMD={name}: {reason}; expected a supported level: {levels}")
     })
 }

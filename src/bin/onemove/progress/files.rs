@@ -47,9 +47,9 @@ impl FileProgress {
     /// `solve --resume` can read a file twice.
     fn advance_file(&mut self, index: usize, completed_bytes: u64) {
         let file = &mut self.files[index];
-        let increase = completed_bytes.saturating_sub(file.completed_bytes);
-        file.completed_bytes += increase;
-        self.completed_bytes += increase;
+        let delta_bytes = completed_bytes.saturating_sub(file.completed_bytes);
+        file.completed_bytes += delta_bytes;
+        self.completed_bytes += delta_bytes;
     }
 
     pub fn format_detail(&self) -> String {

@@ -3,7 +3,7 @@
 use onemove::check::Report;
 use serde_json::{Value, json};
 
-pub fn format_findings(report: &Report) -> Value {
+pub fn serialize_check_report(report: &Report) -> Value {
     let wrong = report.wrong.iter().map(|wrong| {
         json!({"case": wrong.case, "line": wrong.line, "expected": wrong.expected, "got": wrong.got})
     });

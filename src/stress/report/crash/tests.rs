@@ -346,13 +346,17 @@ fn truncated_report_is_parsed_without_a_panic() {
 
 #[test]
 fn panics_without_a_location_are_compared_by_their_message() {
-    const UNWRAP: &str = "called `Result::unwrap()` on an `Err` value";
+    const UNWRAP_MESSAGE: &str = "called `Result::unwrap()` on an `Err` value";
     for (first, second, expected) in [
         ("invalid square A1", "invalid square H8", true),
         ("unsupported Knight", "unsupported Queen", true),
         ("A1 is occupied", "H8 is occupied", true),
         ("attempt to add with overflow", "attempt to subtract with overflow", false),
-        (&format!("{UNWRAP}: Empty"), &format!("{UNWRAP}: PoisonError {{ .. }}"), false),
+        (
+            &format!("{UNWRAP_MESSAGE}: Empty"),
+            &format!("{UNWRAP_MESSAGE}: PoisonError {{ .. }}"),
+            false,
+        ),
     ] {
         let first_panic = CrashSignature::from_panic(first, Some("sol.rs:1:1".into()));
         let second_panic = CrashSignature::from_panic(second, None);
@@ -463,11 +467,15 @@ fn excerpt_of_unrecognised_output_keeps_head_and_tail() {
 
 #[test]
 fn truncation_keeps_crash_report_or_both_ends() {
-    let noise = "debug\n".repeat(100);
+    let debug_output = "debug\n".repeat(100);
     for (stderr, max_len, expected) in [
         ("short\x1b".to_owned(), 15, printable(b"short\x1b")),
-        (format!("first{noise}final"), 15, "first\n...\nfinal".to_owned()),
-        (format!("{noise}{CPP_ASSERTION}{noise}"), CPP_ASSERTION.len(), CPP_ASSERTION.to_owned()),
+        (format!("first{debug_output}final"), 15, "first\n...\nfinal".to_owned()),
+        (
+            format!("{debug_output}{CPP_ASSERTION}{debug_output}"),
+            CPP_ASSERTION.len(),
+            CPP_ASSERTION.to_owned(),
+        ),
     ] {
         assert_eq!(truncate_and_escape(stderr.as_bytes(), max_len), expected);
     }

@@ -184,7 +184,8 @@ impl<'a> Classifier<'a> {
         &mut self,
         cases: Vec<(LoggedCase, i16)>,
     ) -> RunResult<Vec<(LoggedCase, i16)>> {
-        let errors = self.tester.compute_errors(cases.iter().map(|(each, _)| each.case.clone()))?;
+        let errors =
+            self.tester.compute_errors(cases.iter().map(|(logged, _)| logged.case.clone()))?;
         let mut independent = Vec::new();
         for ((logged, _), error) in cases.into_iter().zip(errors) {
             let key = GroupKey::NeedsEarlierCase;

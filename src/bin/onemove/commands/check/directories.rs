@@ -111,7 +111,7 @@ impl Args {
         if self.json {
             messages::print_report(format_args!("{}\n", format_pair_json(pair, &result)))?;
         }
-        let (file, problem) = match result {
+        let (file, message) = match result {
             PairResult::Failed(error) => return Err(error),
             PairResult::Checked(report, _) if report.is_right() => {
                 totals.correct_files += 1;
@@ -131,7 +131,7 @@ impl Args {
             }
         };
         if !self.json {
-            messages::print_report(format_args!("{}: {problem}\n", escape_path(file)))?;
+            messages::print_report(format_args!("{}: {message}\n", escape_path(file)))?;
         }
         Ok(Status::Failure)
     }
@@ -144,11 +144,12 @@ impl Totals {
             HumanCount(self.correct_files),
             format_count(file_count, "file")
         );
-        let unchecked = file_count - self.correct_files - self.wrong_files - self.missing_files;
+        let unchecked_count =
+            file_count - self.correct_files - self.wrong_files - self.missing_files;
         for (count, label) in [
             (self.wrong_files, "wrong"),
             (self.missing_files, "missing"),
-            (unchecked, "not checked"),
+            (unchecked_count, "not checked"),
         ] {
             if count > 0 {
                 text += &format!(", {} {label}", HumanCount(count));

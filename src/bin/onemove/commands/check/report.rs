@@ -41,7 +41,7 @@ pub fn format_text(report: &Report) -> String {
 
 pub fn format_json(report: &Report) -> Value {
     let verdict = if report.is_right() { "right" } else { Verdict::from(report).name() };
-    let mut object = json::format_findings(report);
+    let mut object = json::serialize_check_report(report);
     object["cases"] = report.cases.into();
     object["verdict"] = verdict.into();
     object

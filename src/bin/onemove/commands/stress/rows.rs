@@ -79,8 +79,10 @@ impl<'a> Rows<'a> {
     /// Returns the other sources in the top-level entry of `root` that contains `path`.
     fn list_entry_sources(&self, path: &Path, root: &Path) -> Vec<PathBuf> {
         let entry = PathBuf::from_iter(path.components().take(root.components().count() + 1));
-        let solvers =
-            self.candidates.iter().filter(|each| matches!(each, Candidate::Solver { .. }));
+        let solvers = self
+            .candidates
+            .iter()
+            .filter(|candidate| matches!(candidate, Candidate::Solver { .. }));
         let paths = solvers.map(|solver| solver.path().to_owned());
         paths.filter(|source| source != path && source.starts_with(&entry)).collect()
     }

@@ -80,13 +80,13 @@ fn validate_positional_command(positional: &[OsString]) -> anyhow::Result<()> {
         && arguments.iter().any(|path| is_solver_or_directory(path) || is_missing_path(path))
         && let Some(invalid) = arguments.iter().find(|path| !is_solver_or_directory(path))
     {
-        let problem = if invalid.exists() {
+        let reason = if invalid.exists() {
             format!("is not a directory, an executable file or a source file in {LANGUAGE_NAMES}")
         } else {
             "does not exist".to_owned()
         };
         bail!(
-            "SOLVER '{}' {problem}; if it is an argument of {}, put the command after --",
+            "SOLVER '{}' {reason}; if it is an argument of {}, put the command after --",
             escape_path(invalid),
             escape_path(program)
         );
@@ -157,7 +157,7 @@ pub fn validate_program(program: &Program) -> anyhow::Result<()> {
     if !path.is_file() || platform::is_executable(path) && is_program() {
         return Ok(());
     }
-    let problem = match Language::of(path) {
+    let reason = match Language::of(path) {
         Some(_) => "lacks the execute permission or a #! line".to_owned(),
         None => format!("is not a source file in {LANGUAGE_NAMES}"),
     };
@@ -170,7 +170,7 @@ pub fn validate_program(program: &Program) -> anyhow::Result<()> {
             "{OTHER_LANGUAGE_ADVICE}, as in `onemove stress ./EXECUTABLE` or `onemove stress -- COMMAND {word}`"
         ),
     };
-    bail!("{} {problem}; {advice}", escape_path(path))
+    bail!("{} {reason}; {advice}", escape_path(path))
 }
 
 /// Returns a suffix for the error message that explains the likely reason why `program` did not

@@ -7,7 +7,7 @@ use serde_json::{Value, json};
 
 use super::record::{CompletedTest, SavedFailure, SolverRecord, SolverResult};
 use super::text::format_stop_reason;
-use crate::terminal::json::format_findings;
+use crate::terminal::json::serialize_check_report;
 use crate::terminal::messages::format_error;
 
 /// The maximum number of bytes of a solver's output in a group's `got`.
@@ -98,7 +98,7 @@ fn serialize_failure(failure: &Finding, saved: Option<&SavedFailure>) -> Value {
         "shrinking": failure.shrinking.name(),
         "minimal_input": minimal.batch.input(),
         "expected": minimal.batch.answers(),
-        "findings": minimal.report.as_ref().map(format_findings),
+        "findings": minimal.report.as_ref().map(serialize_check_report),
         "stderr": failure.stderr_excerpt(),
         "saved": saved.map(|saved| saved.directory.to_string_lossy()),
         "replay": saved.map(|saved| &saved.replay),

@@ -219,13 +219,13 @@ fn format_generated_coverage(coverage: &Coverage) -> String {
     // The largest file contributes one more value of T.
     let distinct_t_count =
         1 + coverage.closing_runs.iter().filter(|run| matches!(run, ClosingRun::Total(_))).count();
-    let t_values = match coverage.every_total_up_to {
+    let case_count_coverage = match coverage.every_total_up_to {
         Some(max) => format!("every T up to {max}"),
         None => format!("{} of T", format_count(distinct_t_count as u64, "value")),
     };
     let has_blank_lines = coverage.closing_runs.contains(&ClosingRun::BlankLines);
     format!(
-        "{}, {}, {t_values},\n         the boundary tests{}, and {} with varied distributions",
+        "{}, {}, {case_count_coverage},\n         the boundary tests{}, and {} with varied distributions",
         format_sent_count(coverage.directed, "edge case"),
         format_sent_count(coverage.pairs, "two-piece board"),
         if has_blank_lines { " including blank lines" } else { "" },

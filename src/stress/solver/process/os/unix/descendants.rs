@@ -41,8 +41,8 @@ pub(super) struct ProcessInfo {
 
 impl ProcessTable {
     pub(super) fn new() -> Self {
-        let start_time =
-            ProcessInfo::from_pid(std::process::id() as i32).map_or(u64::MAX, |own| own.start_time);
+        let start_time = ProcessInfo::from_pid(std::process::id() as i32)
+            .map_or(u64::MAX, |current_process| current_process.start_time);
         Self { start_time, older_pids: HashSet::new(), entries: Vec::new(), read_at: None }
     }
 

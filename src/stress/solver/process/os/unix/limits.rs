@@ -64,6 +64,7 @@ impl Drop for InheritedLimits {
 
 fn get_physical_memory() -> u64 {
     // SAFETY: `sysconf` accepts any name, and returns -1 for an unknown one.
-    let pages = unsafe { libc::sysconf(libc::_SC_PHYS_PAGES) };
-    u64::try_from(pages).map_or(u64::MAX, |pages| pages * rustix::param::page_size() as u64)
+    let page_count = unsafe { libc::sysconf(libc::_SC_PHYS_PAGES) };
+    u64::try_from(page_count)
+        .map_or(u64::MAX, |page_count| page_count * rustix::param::page_size() as u64)
 }
