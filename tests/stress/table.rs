@@ -27,7 +27,7 @@ fn table_has_aligned_header_and_reasons(sandbox: &Sandbox) {
     sandbox.write_file("all/broken/sol.c", "\n\nint main(void) { return undeclared_name; }");
     sandbox.write_file("all/valid/sol.c", make_c_solver(&[]));
     let output = sandbox.run_shell("onemove stress all/broken/sol.c all/valid/sol.c --cases 300");
-    let header = "solver            verdict           minimal input        CPU per run  peak memory  reason\n";
+    let header = "solver            verdict           minimal input        slowest run  peak memory  reason\n";
     assert_contains_all(
         &output.stdout,
         &[

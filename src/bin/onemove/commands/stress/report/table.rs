@@ -26,7 +26,7 @@ impl Table {
             Column::new("solver", Text, solvers.map(escape_path)),
             Column::new("verdict", Text, ["malformed_output"]),
             Column::new("minimal input", Text, ["99 cases, 99 pieces"]),
-            Column::new("CPU per run", Number, ["10,000 ms"]),
+            Column::new("slowest run", Number, ["10,000 ms"]),
             Column::new("peak memory", Number, ["1000.0 MB"]),
             Column::new("reason", Prose, [""]),
         ]);

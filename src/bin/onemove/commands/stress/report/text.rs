@@ -153,7 +153,7 @@ fn format_file_io_hint(test: &CompletedTest, failure: &Finding) -> Option<String
     let format_source =
         |name: &Option<PathBuf>, stream: &str| name.as_ref().map_or(stream.to_owned(), escape_path);
     if run.ignored_input {
-        Some("The solver did not read standard input. If it opens files by name, specify them with --reads and --writes.".into())
+        Some("The solver did not read standard input. If it opens files other than /dev/stdin, specify them with --reads and --writes.".into())
     } else if run.verdict != Verdict::MalformedOutput || !run.stdout.is_empty() {
         None
     } else if test.program.reads.is_none() && test.program.writes.is_none() {
