@@ -2,14 +2,14 @@
 
 use super::{assert_compile_error, install_shim, judge_one_case};
 use crate::helpers::*;
-use crate::requirements::{has_node, is_emulated};
+use crate::requirements::{has_node, has_tsc, is_emulated};
 use crate::sandbox::Sandbox;
 
 crate::register_tests![
     syntax_overrides_module_type_in_package_json if has_node(),
     imports_resolve_from_source_directory if has_node(),
     files_next_to_script_are_not_overwritten if has_node(),
-    syntax_error_is_a_compile_error if has_node(),
+    syntax_error_is_a_compile_error if has_tsc(),
     reason_names_uncaught_exception if has_node(),
     reason_names_caught_exception_or_last_message if has_node(),
     worker_or_child_process_runs_second_file if has_node(),

@@ -3,7 +3,7 @@
 use super::{assert_compile_error, judge_one_case};
 use crate::helpers::*;
 use crate::requirements::{has_node, has_tsc};
-use crate::sandbox::Sandbox;
+use crate::sandbox::{Sandbox, get_emulator_command};
 
 crate::register_tests![
     import_needs_no_extension if has_node(),
@@ -25,11 +25,14 @@ const UNSTRIPPABLE_SOURCES: [&str; 7] = [
     "import { Kind } from './kinds'; const count = await Kind.King;",
 ];
 
-/// Returns a shell assignment that leaves only `node` and `onemove` on `PATH`.
+/// Returns a shell assignment that leaves only `node`, `onemove` and any emulator on `PATH`.
 fn hide_tsc(sandbox: &Sandbox) -> &'static str {
     sandbox.expect_success(
         r#"mkdir bin; ln -s "$(node -p process.execPath)" "$(command -v onemove)" bin"#,
     );
+    if let Some(emulator) = get_emulator_command().first() {
+        sandbox.expect_success(&format!(r#"ln -s "$(command -v {emulator})" bin"#));
+    }
     "PATH=$PWD/bin"
 }
 
