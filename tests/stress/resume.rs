@@ -15,7 +15,7 @@ crate::register_tests![
     resume_command_continues_after_too_many_failed_runs,
     interrupted_search_and_its_continuation_equal_whole_search,
     incomplete_search_keeps_existing_wrong_cases,
-    failure_is_reported_if_temporary_files_cannot_grow,
+    failure_is_reported_if_temporary_files_cannot_grow if !crate::requirements::is_emulated(),
     resume_command_excludes_files_that_search_has_saved,
     wrong_cases_are_saved_if_report_cannot_be_printed if crate::requirements::IS_LINUX,
     invalid_simd_level_is_rejected,

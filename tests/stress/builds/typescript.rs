@@ -2,7 +2,7 @@
 
 use super::{assert_compile_error, judge_one_case};
 use crate::helpers::*;
-use crate::requirements::{has_node, has_tsc};
+use crate::requirements::{has_node, has_tsc, is_emulated};
 use crate::sandbox::{Sandbox, get_emulator_command};
 
 crate::register_tests![
@@ -10,7 +10,7 @@ crate::register_tests![
     module_has_commonjs_names_without_tsc if has_node(),
     second_file_ignores_package_type if has_node(),
     unstrippable_source_is_compiled_with_tsc if has_tsc(),
-    unstrippable_source_without_tsc_is_a_compile_error if has_node(),
+    unstrippable_source_without_tsc_is_a_compile_error if has_node() && !is_emulated(),
     crash_after_tsc_names_source_line if has_tsc(),
 ];
 
