@@ -15,7 +15,7 @@ crate::register_tests![
     resume_command_continues_after_too_many_failed_runs,
     interrupted_search_and_its_continuation_equal_whole_search,
     incomplete_search_keeps_existing_wrong_cases,
-    failure_is_reported_if_temporary_files_cannot_grow if !crate::requirements::is_emulated(),
+    failure_is_reported_if_temporary_files_cannot_grow,
     resume_command_excludes_files_that_search_has_saved,
     wrong_cases_are_saved_if_report_cannot_be_printed if crate::requirements::IS_LINUX,
     invalid_simd_level_is_rejected,
@@ -138,7 +138,8 @@ fn incomplete_search_keeps_existing_wrong_cases(sandbox: &Sandbox) {
 /// The limit on the file size admits the input, but not the 16 bytes that the log adds for each case.
 fn failure_is_reported_if_temporary_files_cannot_grow(sandbox: &Sandbox) {
     sandbox.write_file("a.in", format!("100\n{}", "1\nA1-K\n".repeat(100)));
-    let solver = "sh -c \"onemove solve | sed 's/0$/1/'\"";
+    // Not `onemove solve`: qemu exceeds the limit when it emulates `/proc/self/maps` for a solver.
+    let solver = r#"sh -c 'read t; seq $t | sed "s/.*/Case #&: 1/"'"#;
     let command = "trap '' XFSZ; ulimit -f 2; onemove stress --json --keep-going --input a.in";
     let report = parse_report(&sandbox.run_shell(&format!("{command} -- {solver} | cat; exit 1")));
     assert_failure(&report, "wrong_answer", 1);
