@@ -30,8 +30,8 @@ const MAX_PERIOD: Duration = Duration::from_secs(10);
 /// In each period of this many files of the sequence, the second file has T = 1.
 const SINGLE_CASE_PERIOD: u64 = 50;
 
-/// The number of initial cases that the sanitizer build also runs. They include all two-piece
-/// boards.
+/// The sanitizer build also runs each segment that starts within this many cases of the sequence.
+/// They include all two-piece boards.
 const SANITIZER_CASE_COUNT: u64 = 100_000;
 
 pub(super) struct Schedule<'a> {
