@@ -60,20 +60,26 @@ impl<'a> Rows<'a> {
         let has_entry_point = matches!(record.result, SolverResult::Completed(_));
         let behaviour = if has_entry_point { "prints nothing" } else { "has no entry point" };
         let neighbours = helper_files::list_neighbours(path, root);
-        if let Some(solver) = self.find_solver_for_helper(path, root, neighbours)? {
+        if let Some(solver) = self.find_solver_for_helper(path, root, &neighbours)? {
             let reason =
                 format!("a helper: it {behaviour}, and {} is a solver", escape_path(solver));
             return Ok(Some((reason, Status::Success)));
-        } else if !has_entry_point {
+        }
+        if !has_entry_point {
             let reason = format!("{behaviour}, and is not the helper of a solver");
             return Ok(Some((reason, Status::Error)));
         }
         // `lib/` and `src/` of one project cannot be told from the directories of two students.
-        let entry_sources = self.list_entry_sources(path, root);
-        let is_ambiguous =
-            is_script(path) && self.find_solver_for_helper(path, root, entry_sources)?.is_some();
-        let reason = format!("{behaviour}, and may be the helper of a solver in another directory");
-        Ok(is_ambiguous.then_some((reason, Status::Error)))
+        if is_script(path)
+            && self
+                .find_solver_for_helper(path, root, &self.list_entry_sources(path, root))?
+                .is_some()
+        {
+            let reason =
+                format!("{behaviour}, and may be the helper of a solver in another directory");
+            return Ok(Some((reason, Status::Error)));
+        }
+        Ok(None)
     }
 
     /// Returns the other sources in the top-level entry of `root` that contains `path`.
@@ -93,18 +99,19 @@ impl<'a> Rows<'a> {
         &mut self,
         path: &Path,
         root: &Path,
-        sources: Vec<PathBuf>,
+        sources: &[PathBuf],
     ) -> anyhow::Result<Option<PathBuf>> {
-        if helper_files::is_used(path, root, &sources) {
-            for source in sources {
-                let index = self.candidates.iter().position(|candidate| {
-                    matches!(candidate, Candidate::Solver { .. }) && candidate.path() == source
-                });
-                if let Some(index) = index
-                    && !self.test_candidate(index)?
-                {
-                    return Ok(Some(source));
-                }
+        if !helper_files::is_used(path, root, sources) {
+            return Ok(None);
+        }
+        for source in sources {
+            let index = self.candidates.iter().position(|candidate| {
+                matches!(candidate, Candidate::Solver { .. }) && candidate.path() == source
+            });
+            if let Some(index) = index
+                && !self.test_candidate(index)?
+            {
+                return Ok(Some(source.clone()));
             }
         }
         Ok(None)
