@@ -1,6 +1,7 @@
 //! The invariants of a stress test, as properties of simulated solvers on a simulated clock.
 
 use std::alloc::{GlobalAlloc, Layout, System};
+use std::assert_matches;
 use std::cell::Cell;
 use std::collections::BTreeSet;
 use std::sync::atomic::{AtomicBool, AtomicU64, AtomicUsize, Ordering::SeqCst};
@@ -654,6 +655,17 @@ proptest! {
         let (_, peak_bytes) = ALLOCATED_BYTES.get();
         prop_assert!(peak_bytes < 16 << 20, "{peak_bytes}");
     }
+}
+
+/// The sanitizer build is several times slower, so further cases would use up the budget.
+#[test]
+fn sanitizer_build_runs_only_initial_cases() {
+    let start_time = Duration::from_millis(100);
+    let model = Model { has_sanitizer: true, start_time, ..Model::default() };
+    let config = create_config(0, Some(90_000), false);
+    let outcome = Simulation::new(&model).run_stress_test(&config, &[]).unwrap();
+    assert_matches!(outcome.cases, 150_000..);
+    assert_matches!(outcome.coverage.checked_cases, Some(100_000..100_100));
 }
 
 fn check_minimality(simulation: &Simulation, finding: &Finding) -> Result<(), TestCaseError> {

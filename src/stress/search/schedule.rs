@@ -30,8 +30,8 @@ const MAX_PERIOD: Duration = Duration::from_secs(10);
 /// In each period of this many files of the sequence, the second file has T = 1.
 const SINGLE_CASE_PERIOD: u64 = 50;
 
-/// The sanitizer build also runs each segment that starts within this many cases of the sequence.
-/// They include all two-piece boards.
+/// The number of initial cases whose files the sanitizer build also runs. They include all two-piece
+/// boards.
 const SANITIZER_CASE_COUNT: u64 = 100_000;
 
 pub(super) struct Schedule<'a> {
@@ -144,9 +144,11 @@ impl<'a> Schedule<'a> {
         let start = self.case_count;
         let max_case_count = self.max_case_count.unwrap_or(u64::MAX);
         let mut end = max_case_count.min(start + get_min_segment_size(self.evaluator, start));
-        // A slow solver should not spend its last seconds on the larger boards after the pairs.
-        if start < self.sequence.get_last_pair_number() {
-            end = end.min(self.sequence.get_last_pair_number());
+        // The deadline and the builds apply to a whole segment, so it ends where they change.
+        for boundary in [self.sequence.get_last_pair_number(), SANITIZER_CASE_COUNT] {
+            if start < boundary {
+                end = end.min(boundary);
+            }
         }
         let mut file_offsets = vec![0];
         while self.case_count < end {
