@@ -105,11 +105,13 @@ fn interference_between_files_is_reduced_to_one_file(sandbox: &Sandbox) {
     let [first, second] = ["2\nA2-K\nB3-K\n", "2\nB2-N\nH3-N\n"];
     sandbox.write_file("corpus.in", format!("8002\n{filler}{first}{filler}{second}"));
     let solver = faulty_solver::format_command("weak-cache-key");
-    let report = run_stress(sandbox, &format!("--input corpus.in -- {solver}"));
+    // A screening run is split if its estimated time is near the timeout, as after a slow start.
+    let arguments = format!("--timeout 1h --input corpus.in -- {solver}");
+    let report = run_stress(sandbox, &arguments);
     assert_eq!(report["minimal_input"], format!("2\n{first}{second}"), "{report}");
     assert_eq!(report["case"], 8002, "{report}");
 
-    let report = run_stress(sandbox, &format!("--keep-going --input corpus.in -- {solver}"));
+    let report = run_stress(sandbox, &format!("--keep-going {arguments}"));
     assert_eq!(report["failed_cases"], 1, "{report}");
     assert_eq!(report["minimal_input"], format!("2\n{first}{second}"), "{report}");
 }
