@@ -10,5 +10,6 @@ pub use crate::io::MIN_MAPPED_LEN;
 pub use crate::pipeline::read_case_count;
 pub use crate::render::escape::escape_path;
 pub use crate::render::plural::pluralize;
+pub use crate::stress::languages::read_source_text;
 pub use crate::stress::report::text::{Destination, get_shrinking_advice};
 pub use crate::sys::lock_mutex;

@@ -30,7 +30,7 @@
 // The modules are grouped in layers. Each imports only from the layers below it.
 mod assert;
 
-mod languages;
+pub(crate) mod languages;
 mod search;
 mod shrink;
 

@@ -220,7 +220,11 @@ fn run_in_parallel<A, B: Send>(first: impl FnOnce() -> A, second: impl Fn() -> B
 }
 
 /// Reads the source file at `path`, as UTF-8 unless it has a byte order mark.
-fn read_source_text(path: &Path) -> io::Result<String> {
+///
+/// # Errors
+///
+/// Returns an error if `path` cannot be read.
+pub fn read_source_text(path: &Path) -> io::Result<String> {
     Ok(encoding_rs::UTF_8.decode(&fs::read(path)?).0.into_owned())
 }
 

@@ -2,10 +2,9 @@
 //!
 //! A helper file is passive, has a neighbour that is not, and is used.
 
-use std::fs;
 use std::path::{Path, PathBuf};
 
-use onemove::__private::list_visible_entries;
+use onemove::__private::{list_visible_entries, read_source_text};
 use onemove::stress::{Finding, Language, Outcome, Shrinking, Verdict};
 
 use super::file_types::{is_script, is_unit_test};
@@ -67,5 +66,5 @@ fn contains_word(text: &str, word: &str) -> bool {
 
 /// Returns the text of `path`, or an empty one if it is unreadable, which its own row reports.
 fn read_text(path: &Path) -> String {
-    encoding_rs::UTF_8.decode(&fs::read(path).unwrap_or_default()).0.into_owned()
+    read_source_text(path).unwrap_or_default()
 }
