@@ -1,4 +1,4 @@
-//! Telling the helper files in a directory from its solvers.
+//! The classification of a directory's sources as helper files or solvers.
 
 use crate::fixtures::sources::{make_c_solver, make_python_solver};
 use crate::helpers::*;

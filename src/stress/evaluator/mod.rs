@@ -1,4 +1,4 @@
-//! The *evaluator* takes cases and returns a result for each. It alone starts runs, packs cases into
+//! The *evaluator* takes cases and returns a result for each. It alone starts runs, joins cases into
 //! them, splits a run that fails as a whole, chooses timeouts and applies both builds.
 //!
 //! A *valid file* is an input of at most `Hunt::batch` cases. Only valid files decide a verdict. A

@@ -1,4 +1,4 @@
-//! Packs many cases into one run: the files of a search, or the candidates of shrinking.
+//! Joins many cases into one run: the files of a search, or the candidates of shrinking.
 
 use std::io;
 use std::ops::Range;

@@ -69,7 +69,7 @@ impl<'a> Rows<'a> {
             let reason = format!("{behaviour}, and is not the helper of a solver");
             return Ok(Some((reason, Status::Error)));
         }
-        // `lib/` and `src/` of one project cannot be told from the directories of two students.
+        // `lib/` and `src/` of one project are indistinguishable from two students' directories.
         if is_script(path)
             && self
                 .find_solver_for_helper(path, root, &self.list_entry_sources(path, root))?

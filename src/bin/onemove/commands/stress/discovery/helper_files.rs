@@ -1,4 +1,5 @@
-//! Tells the helper files in a directory from its solvers, by the results of their stress tests.
+//! Distinguishes the helper files in a directory from its solvers, by the results of their stress
+//! tests.
 //!
 //! A helper file is passive, has a neighbour that is not, and is used.
 
