@@ -25,7 +25,10 @@ fn correct_solver_passes(sandbox: &Sandbox) {
 }
 
 fn generated_inputs_are_valid(sandbox: &Sandbox) {
-    let script = "cat > $$; onemove validate -q $$ && onemove solve $$; code=$?; rm $$; exit $code";
+    // A run that is killed at the deadline could not remove a file, so the input is in a variable.
+    // The dot keeps the trailing newlines.
+    let script = r#"text=$(cat; echo .); text=${text%.}
+        printf %s "$text" | onemove validate -q - && printf %s "$text" | onemove solve"#;
     assert_verdict(&stress_script(sandbox, "--time 300ms", script), "passed");
     assert_eq!(sandbox.list_directory("."), ["example.in", "script"]);
 }
